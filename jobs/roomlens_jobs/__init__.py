@@ -1,0 +1,1 @@
+"""The plan, the lake, and one Spark job for each stage."""

@@ -1,0 +1,1 @@
+"""Reading feeds as people have them."""

@@ -1,0 +1,123 @@
+"""The lake: write-once objects in a folder or under an `s3://` prefix."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, Self, TypeVar
+
+from obstore.exceptions import AlreadyExistsError
+from obstore.store import LocalStore, S3Store
+from pydantic import BaseModel
+
+from roomlens_jobs.errors import ConflictError, RoomlensError
+
+if TYPE_CHECKING:
+    from obstore.store import ObjectStore
+
+FORMAT_VERSION = 1
+_MARKER = "lake.json"
+
+Entry = TypeVar("Entry", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class Lake:
+    """Only an address, so it travels to Spark tasks."""
+
+    location: str
+
+    @classmethod
+    def open(cls, location: str, *, create: bool = False) -> Self:
+        if "://" in location and not location.startswith("s3://"):
+            raise RoomlensError(f"A lake is a folder or an s3:// prefix, not {location}.")
+        lake = cls(location.rstrip("/") if "://" in location else str(Path(location).expanduser().resolve()))
+        if create:
+            lake._create()
+        if not (lake.is_remote or Path(lake.location).is_dir()) or not lake.exists(_MARKER):
+            raise RoomlensError(f"There is no lake at {lake.location}. `roomlens run FEED` makes one.")
+        version = json.loads(lake.read(_MARKER))["format"]
+        if version > FORMAT_VERSION:
+            raise RoomlensError(
+                f"{lake.location} has format {version}, and this Roomlens reads up to {FORMAT_VERSION}. Upgrade it."
+            )
+        return lake
+
+    @property
+    def is_remote(self) -> bool:
+        return self.location.startswith("s3://")
+
+    @property
+    def store(self) -> "ObjectStore":
+        return _store(self.location)
+
+    def url(self, path: str) -> str:
+        return f"{self.location}/{path}"
+
+    def read(self, path: str) -> bytes:
+        return bytes(self.store.get(path).bytes())
+
+    def write(self, path: str, content: bytes) -> None:
+        self.store.put(path, content)
+
+    def exists(self, path: str) -> bool:
+        try:
+            self.store.head(path)
+        except FileNotFoundError:
+            return False
+        return True
+
+    def paths(self, folder: str) -> list[str]:
+        return sorted(found["path"] for page in self.store.list(folder) for found in page)
+
+    def log(self, name: str, shape: type[Entry]) -> "Log[Entry]":
+        return Log(self, name, shape)
+
+    def _create(self) -> None:
+        if not self.is_remote:
+            Path(self.location).mkdir(parents=True, exist_ok=True)
+        if not self.exists(_MARKER):
+            self.write(_MARKER, json.dumps({"format": FORMAT_VERSION}).encode())
+
+
+@dataclass(frozen=True)
+class Log(Generic[Entry]):
+    """Numbered documents, of which the last counts: a pointer with its history.
+
+    An entry is created only if its number is free, which a file system and S3 both decide atomically.
+    """
+
+    lake: Lake
+    name: str
+    shape: type[Entry]
+
+    def numbers(self) -> list[int]:
+        return [int(Path(path).stem) for path in self.lake.paths(self.name) if path.endswith(".json")]
+
+    def read(self, number: int) -> Entry:
+        return self.shape.model_validate_json(self.lake.read(self._path(number)))
+
+    def latest(self) -> tuple[int, Entry | None]:
+        """The last entry and its number, or (0, None)."""
+        number = max(self.numbers(), default=0)
+        return number, self.read(number) if number else None
+
+    def append(self, entry: Entry, *, after: int) -> int:
+        """Add `entry`, unless another has been added since entry number `after`."""
+        try:
+            self.lake.store.put(self._path(after + 1), entry.model_dump_json().encode(), mode="create")
+        except AlreadyExistsError as error:
+            raise ConflictError(f"Another process has just changed {self.lake.url(self.name)}. Try again.") from error
+        return after + 1
+
+    def _path(self, number: int) -> str:
+        return f"{self.name}/{number:08}.json"
+
+
+def thumbnail_path(photo_id: str) -> str:
+    return f"thumbnails/{photo_id[:2]}/{photo_id}.jpg"
+
+
+@cache
+def _store(location: str) -> "ObjectStore":
+    return S3Store.from_url(location) if location.startswith("s3://") else LocalStore(location)

@@ -1,0 +1,74 @@
+"""What the lake remembers: each stage's completion record, the draft that gathers them, and releases."""
+
+from datetime import datetime
+
+from pydantic import BaseModel
+
+from roomlens_jobs.lake import Lake, Log
+
+
+class TableFiles(BaseModel):
+    files: list[str] = []
+    rows: int = 0
+    # The sum of the rows' hashes: the same for the same rows, in whatever order and files.
+    digest: int = 0
+
+    def __add__(self, added: "TableFiles") -> "TableFiles":
+        files = self.files + added.files if added.rows or not self.files else self.files
+        return TableFiles(files=files, rows=self.rows + added.rows, digest=self.digest + added.digest)
+
+
+class Check(BaseModel):
+    table: str
+    name: str
+    passed: bool
+    observed: str | None = None
+    sample: list[str] = []
+
+
+class StageRecord(BaseModel):
+    """Written only after the stage's output has passed its audit."""
+
+    fingerprint: str | None  # of all that decided the output; None while work remains
+    inputs: dict[str, int]  # the digest of each table that it read
+    tables: dict[str, TableFiles]
+    checks: list[Check]
+    rows_in: int
+    rows_out: int
+    reused: int
+    dropped: dict[str, int]
+    waiting: int = 0
+    skipped: bool = False
+    started_at: datetime
+    seconds: float
+    base_release: int  # the release that was live when it began
+
+    @property
+    def digests(self) -> dict[str, int]:
+        return {name: table.digest for name, table in self.tables.items()}
+
+
+class Draft(BaseModel):
+    """The newest audited output of each stage: the next release in the making."""
+
+    stages: dict[str, StageRecord] = {}
+
+    @property
+    def tables(self) -> dict[str, TableFiles]:
+        return {name: table for record in self.stages.values() for name, table in record.tables.items()}
+
+    def digests(self, names: tuple[str, ...]) -> dict[str, int]:
+        return {name: self.tables.get(name, TableFiles()).digest for name in names}
+
+
+class Release(Draft):
+    published_at: datetime
+    model_version: str
+
+
+def drafts(lake: Lake) -> Log[Draft]:
+    return lake.log("drafts", Draft)
+
+
+def releases(lake: Lake) -> Log[Release]:
+    return lake.log("releases", Release)

@@ -1,0 +1,1 @@
+"""Photo decoding, networks, training and inference. Nothing here knows of Spark or the lake."""

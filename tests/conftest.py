@@ -1,0 +1,63 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from roomlens_jobs.lake import Lake
+from roomlens_jobs.settings import Settings
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+REFERENCE_DATA = Path(__file__).parents[2] / "shared" / "data"
+# Tiny tables: compiling less, and shuffling less, is what makes them quick.
+TEST_SPARK = {
+    "spark.sql.shuffle.partitions": "2",
+    "spark.driver.memory": "2g",
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m",
+}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "spark" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session")
+def spark():
+    from roomlens_jobs.spark import start_spark
+
+    return start_spark(Settings(spark=TEST_SPARK))
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    """Real feeds and photos. They belong to other people, so they lie beside the checkout and not in it."""
+    if not REFERENCE_DATA.is_dir():
+        pytest.skip(f"needs the reference data in {REFERENCE_DATA}")
+    return REFERENCE_DATA
+
+
+@pytest.fixture
+def lake(tmp_path):
+    return Lake.open(str(tmp_path / "lake"), create=True)
+
+
+@pytest.fixture
+def job(spark, lake):
+    from roomlens_jobs.job import Job
+
+    return Job(spark, Settings(lake=lake.location), lake)
+
+
+@pytest.fixture(scope="session")
+def table(spark):
+    """`table("listings", {"feed": "f", "listing_id": "1"}, ...)`: rows of a planned table, null where not given."""
+    from roomlens_jobs.plan import TABLES
+
+    def build(name, *rows):
+        declared = TABLES[name]
+        return spark.createDataFrame([[row.get(c.name) for c in declared.columns] for row in rows], declared.schema)
+
+    return build
