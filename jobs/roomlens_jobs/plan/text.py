@@ -53,7 +53,7 @@ STAGES = (
         "Turn captions and room tags into weak room labels.",
         reads=("photo_refs",),
         writes=("caption_labels",),
-        vocabularies=("rooms",),
+        vocabularies=("language", "rooms", "room_names", "captions"),
     ),
     Stage(
         "mine_phrases",
@@ -61,6 +61,7 @@ STAGES = (
         reads=("listings", "golden_labels"),
         writes=("phrases",),
         settings=("text",),
+        vocabularies=("language", "features"),
         decisions=("curation",),
         cadence="weekly",
     ),
@@ -69,5 +70,6 @@ STAGES = (
         "Find each phrase in each description, and judge whether the home is said to have it.",
         reads=("listings", "phrases"),
         writes=("mentions",),
+        vocabularies=("language", "rooms", "room_names"),
     ),
 )
