@@ -9,7 +9,8 @@ import pi_heif
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 THUMBNAIL_SIDE = 400
-MAX_PIXELS = 120_000_000
+MAX_PIXELS = 210_000_000  # phones take 200 million
+SIGNATURE_BYTES = 32
 
 # Pillow knows dozens more, some by starting another program. Photos come from third parties, so only these are tried.
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
@@ -48,6 +49,12 @@ def decode(content: bytes, longest_side: int = THUMBNAIL_SIDE, max_pixels: int =
         raise UnreadablePhotoError(_what_it_is_instead(content)) from error
     except Exception as error:  # each codec has its own errors for damaged data
         raise UnreadablePhotoError(f"damaged image: {error}") from error
+
+
+def starts_like_a_photo(start: bytes) -> bool:
+    """Whether a file's first `SIGNATURE_BYTES` are those of a format that `decode` knows."""
+    Image.init()
+    return any(accepts(start) is True for name in _FORMATS if (accepts := Image.OPEN[name][1]))
 
 
 def encode_thumbnail(image: Image.Image) -> bytes:

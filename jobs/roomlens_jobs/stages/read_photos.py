@@ -1,0 +1,64 @@
+"""Fetch, hash and decode each new or changed photo, and keep a thumbnail."""
+
+from functools import partial
+from hashlib import sha256
+from math import ceil
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from roomlens_jobs.job import Job, Result
+from roomlens_jobs.photos.files import FILE, latest_readings
+from roomlens_jobs.photos.reading import FINDINGS, read_photos
+from roomlens_jobs.tables import empty_table
+
+_PHOTOS_PER_TASK = 1_000
+
+
+def run(job: Job, photo_refs: DataFrame, photo_files: DataFrame) -> Result:
+    settings = sha256(job.settings.photos.model_dump_json().encode()).hexdigest()[:16]
+    wanted = photo_refs.where(F.isnull("refusal")).select(FILE).distinct()
+    files = wanted.join(latest_readings(photo_files), FILE, "left")
+
+    may_go_better = F.col("retry") | ((F.col("status") != "ok") & (F.col("settings") != settings))
+    is_due = F.isnull("read_at") | (may_go_better & (F.col("read_at") < F.lit(job.started_at)))
+    failed_just_now = ~is_due & F.col("retry")
+    [(total, due, failed)] = files.agg(F.count("*"), F.count_if(is_due), F.count_if(failed_just_now)).collect()
+
+    now = min(due, job.settings.photos_per_commit)
+    chosen = files.where(is_due).select(FILE)
+    found = (
+        _read(job, chosen.limit(now) if now < due else chosen, now) if now else empty_table(job.spark, "photo_files")
+    )
+    return Result(
+        {"photo_files": found.withColumns({"read_at": F.lit(job.started_at), "settings": F.lit(settings)})},
+        rows_in=total,
+        reused=total - due,
+        waiting=due - now,
+        unfinished=lambda written: bool(failed) or not _failed_in(job, written["photo_files"]).isEmpty(),
+    )
+
+
+def _failed_in(job: Job, photo_files: DataFrame) -> DataFrame:
+    return photo_files.where(F.col("retry") & (F.col("read_at") == F.lit(job.started_at)))
+
+
+def _read(job: Job, files: DataFrame, count: int) -> DataFrame:
+    """Tasks cannot talk to each other, so each gets a fixed share of a host's connections."""
+    context, connections = job.spark.sparkContext, job.settings.photos.connections_per_host
+    cores = context.defaultParallelism
+    sharers = min(cores, connections)
+    # On one machine no more tasks run at once than it has cores. A cluster may grow, so there the tasks are fixed.
+    cores_bound_the_sharers = cores <= connections and context.master.split("[")[0] == "local"
+    task = F.col("uri") if cores_bound_the_sharers else _one_of_its_hosts_lanes(sharers)
+    tasks = cores * ceil(count / cores / _PHOTOS_PER_TASK)
+    read = partial(
+        read_photos, lake=job.lake, settings=job.settings.photos, connections_per_host=connections // sharers
+    )
+    return files.repartition(tasks, task).mapInArrow(read, from_arrow_schema(FINDINGS))
+
+
+def _one_of_its_hosts_lanes(lanes: int) -> Column:
+    host = F.regexp_extract(F.lower("uri"), r"^https?://(?:[^/?#]*@)?([^/?#:]+)", 1)
+    return F.when(host == "", F.col("uri")).otherwise(F.concat_ws(" ", host, F.pmod(F.xxhash64("uri"), F.lit(lanes))))
