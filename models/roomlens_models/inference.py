@@ -1,0 +1,43 @@
+"""Running an exported network."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino as ov
+from numpy.typing import NDArray
+from PIL import Image
+
+from roomlens_models.decoding import decode
+from roomlens_models.vectors import Vectors, unit
+
+# Every batch has this size, so a photo's vector does not depend on its neighbours.
+BATCH = 4
+
+
+def photo_vectors(network: Path, thumbnails: Sequence[bytes], threads: int = 0) -> Vectors:
+    """One unit vector for each thumbnail. With `threads` at 0, all cores are used."""
+    _, height, width, _ = _compiled(network, threads).input().shape
+    return run(network, np.stack([pixels(thumbnail, height, width) for thumbnail in thumbnails]), threads)
+
+
+def pixels(thumbnail: bytes, height: int, width: int) -> NDArray[np.uint8]:
+    """What a network sees, in training and in scoring: the whole picture, stretched and not cropped."""
+    return np.asarray(decode(thumbnail).image.resize((width, height), Image.Resampling.BICUBIC))
+
+
+def run(network: Path, inputs: NDArray[Any], threads: int = 0) -> Vectors:
+    request = _compiled(network, threads).create_infer_request()
+    batches = (inputs[start : start + BATCH] for start in range(0, len(inputs), BATCH))
+    outputs = [request.infer(np.resize(batch, (BATCH, *batch.shape[1:])))[0] for batch in batches]
+    return unit(np.concatenate(outputs)[: len(inputs)])
+
+
+@lru_cache(maxsize=4)
+def _compiled(network: Path, threads: int) -> ov.CompiledModel:
+    model = ov.Core().read_model(network)
+    model.reshape([BATCH, *list(model.input().partial_shape)[1:]])
+    # Left to itself, OpenVINO pins every process to the same core.
+    return ov.compile_model(model, "CPU", {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False})
