@@ -47,6 +47,15 @@ class StageRecord(BaseModel):
     def digests(self) -> dict[str, int]:
         return {name: table.digest for name, table in self.tables.items()}
 
+    def as_skipped(self, at: datetime) -> "StageRecord":
+        reused = self.rows_in - sum(self.dropped.values())
+        return self.model_copy(update=dict(skipped=True, rows_out=0, reused=reused, started_at=at, seconds=0.0))
+
+    def followed_by(self, later: "StageRecord") -> "StageRecord":
+        """Two rounds of a stage as one record: what the first wrote is not "reused" by the second."""
+        rows_out, seconds = self.rows_out + later.rows_out, self.seconds + later.seconds
+        return later.model_copy(update=dict(rows_out=rows_out, reused=self.reused, seconds=seconds))
+
 
 class Draft(BaseModel):
     """The newest audited output of each stage: the next release in the making."""
@@ -57,13 +66,18 @@ class Draft(BaseModel):
     def tables(self) -> dict[str, TableFiles]:
         return {name: table for record in self.stages.values() for name, table in record.tables.items()}
 
+    @property
+    def catalogue(self) -> str | None:
+        """Names what was ingested, by its content."""
+        ingest = self.stages.get("ingest")
+        return f"{sum(ingest.digests.values()) % 2**64:016x}" if ingest else None
+
     def digests(self, names: tuple[str, ...]) -> dict[str, int]:
         return {name: self.tables.get(name, TableFiles()).digest for name in names}
 
 
 class Release(Draft):
     published_at: datetime
-    model_version: str
 
 
 def drafts(lake: Lake) -> Log[Draft]:

@@ -1,10 +1,13 @@
 """Tables as Parquet files in the lake."""
 
 import re
+from typing import Any
 from uuid import uuid4
 
+import pyarrow as pa
 from pyspark.sql import DataFrame, Observation, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
 
 from roomlens_jobs.lake import Lake
 from roomlens_jobs.plan import TABLES
@@ -19,7 +22,14 @@ def read_table(spark: SparkSession, lake: Lake, name: str, table: TableFiles | N
 
 def empty_table(spark: SparkSession, name: str) -> DataFrame:
     # Built in SQL, where the optimiser can see that it is empty and prune joins with it.
-    return spark.range(0).select(*(F.lit(None).cast(c.type).alias(c.name) for c in TABLES[name].columns)).limit(0)
+    nulls = (F.lit(None).cast(column.type).alias(column.name) for column in TABLES[name].columns)
+    return spark.range(0).select(*nulls).limit(0)
+
+
+def table_of(spark: SparkSession, name: str, rows: list[dict[str, Any]]) -> DataFrame:
+    """A small table from rows on the driver. Through Arrow, so that no Python worker has to start."""
+    schema = empty_table(spark, name).schema
+    return spark.createDataFrame(pa.Table.from_pylist(rows, to_arrow_schema(schema)), schema).coalesce(1)
 
 
 def write_table(frame: DataFrame, lake: Lake, name: str) -> TableFiles:
@@ -27,7 +37,8 @@ def write_table(frame: DataFrame, lake: Lake, name: str) -> TableFiles:
     folder = f"tables/{name}/{uuid4().hex}"
     totals = Observation()
     # Nulls leave a hash unchanged, so their places are hashed too.
-    row_hash = F.xxhash64(*frame.columns, *(F.isnull(column) for column in frame.columns))
+    hashable = (F.map_entries(column) if kind.startswith("map") else F.col(column) for column, kind in frame.dtypes)
+    row_hash = F.xxhash64(*hashable, *(F.isnull(column) for column in frame.columns))
     counted = frame.observe(totals, F.count("*").alias("rows"), F.sum(row_hash.cast("decimal(38)")).alias("digest"))
     counted.write.parquet(spark_url(lake, folder))
     files = [path for path in lake.paths(folder) if path.endswith(".parquet")]

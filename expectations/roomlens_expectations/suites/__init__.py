@@ -2,6 +2,6 @@
 
 from great_expectations.expectations.expectation import Expectation
 
-from roomlens_expectations.suites import catalogue, text
+from roomlens_expectations.suites import catalogue, publishing, text, vision
 
-SUITES: dict[str, list[Expectation]] = catalogue.SUITES | text.SUITES
+SUITES: dict[str, list[Expectation]] = catalogue.SUITES | text.SUITES | vision.SUITES | publishing.SUITES

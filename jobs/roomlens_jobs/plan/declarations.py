@@ -42,6 +42,16 @@ class Stage:
     cadence: Literal["daily", "weekly"] = "daily"
     reads_feeds: bool = False  # its input is outside the lake, so it is never skipped
     conserves_rows: bool = False  # audited: rows in = written + reused + dropped + waiting
+    publishes: bool = False  # once it is recorded, the draft becomes the live release
+
+    @property
+    def always_runs(self) -> bool:
+        return self.reads_feeds or self.publishes
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """What it reads, less its own earlier output."""
+        return tuple(table for table in self.reads if table not in self.writes)
 
     @property
     def module(self) -> str:

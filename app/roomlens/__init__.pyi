@@ -1,0 +1,4 @@
+from .pipeline import run as run
+from .pipeline import stage as stage
+from .queries import sql as sql
+from .queries import status as status

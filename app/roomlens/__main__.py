@@ -1,0 +1,3 @@
+from roomlens.cli import main
+
+main()

@@ -1,0 +1,28 @@
+"""The `roomlens` command. Each sub-command parses, calls the Python API and prints."""
+
+import sys
+
+from typer import Typer
+
+from roomlens.cli import analysts, anyone, platform
+from roomlens.output import plain
+from roomlens_jobs.errors import RoomlensError
+from roomlens_models.errors import ModelError
+
+app = Typer(
+    help="Room labels and photo collections from a catalogue of home listings. Start with `roomlens demo`.",
+    epilog="Settings come from flags, then ROOMLENS_* variables, then roomlens.toml (or the file in ROOMLENS_CONFIG).",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for audience, module in {"Anyone": anyone, "Analysts": analysts, "Platform team": platform}.items():
+    for command in module.COMMANDS:
+        app.command(rich_help_panel=audience)(command)
+
+
+def main() -> None:
+    try:
+        app()
+    except (RoomlensError, ModelError, OSError) as error:
+        sys.exit("Error: " + "\n".join(map(plain, str(error).splitlines())))

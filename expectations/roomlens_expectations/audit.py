@@ -1,0 +1,112 @@
+"""Runs a table's expectations on Spark, in one pass while all is well."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+
+import great_expectations as gx
+import great_expectations.expectations as gxe
+from great_expectations.core import ExpectationSuiteValidationResult
+from great_expectations.core.batch_definition import BatchDefinition
+from great_expectations.data_context.types.base import DataContextConfig, InMemoryStoreBackendDefaults
+from great_expectations.expectations.expectation import Expectation
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from roomlens_expectations.suites import SUITES
+
+_SAMPLE_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Contract:
+    """What the plan declares of a table."""
+
+    table: str
+    key: tuple[str, ...]
+    required: tuple[str, ...]
+    references: dict[str, DataFrame]  # another table's name, and its columns in which this table's values are found
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    passed: bool
+    observed: str | None = None
+    sample: tuple[str, ...] = ()  # offending rows, as JSON
+
+
+def audit(frame: DataFrame, contract: Contract) -> list[Outcome]:
+    """One outcome for each declared check. A check that could not run has failed."""
+    frame, checks = _with_structure_checks(frame, contract)
+    checks |= {_name(expectation): expectation for expectation in SUITES[contract.table]}
+    passed = {_check_of(result): result.success for result in _validate(frame, checks, "BOOLEAN_ONLY").results}
+    return [
+        Outcome(name, True) if passed.get(name) else _explain(frame, name, checks[name], contract) for name in checks
+    ]
+
+
+def _with_structure_checks(frame: DataFrame, contract: Contract) -> tuple[DataFrame, dict[str, Expectation]]:
+    """Keys and references become marker columns, so that all the checks share one aggregation."""
+    checks: dict[str, Expectation] = {
+        f"{column} is never null": gxe.ExpectColumnValuesToNotBeNull(column=column) for column in contract.required
+    }
+    repeated = (
+        frame.groupBy(*contract.key).agg(F.count("*").alias("rows_with_this_key")).where("rows_with_this_key > 1")
+    )
+    frame = frame.join(repeated, list(contract.key), "left")
+    checks[f"({', '.join(contract.key)}) is unique"] = gxe.ExpectColumnValuesToBeNull(column="rows_with_this_key")
+    for table, keys in contract.references.items():
+        marker = f"found_in_{table}"
+        frame = frame.join(keys.distinct().withColumn(marker, F.lit(True)), keys.columns, "left")
+        checks[f"({', '.join(keys.columns)}) is in {table}"] = gxe.ExpectColumnValuesToNotBeNull(column=marker)
+    return frame, checks
+
+
+def _explain(frame: DataFrame, name: str, expectation: Expectation, contract: Contract) -> Outcome:
+    """Run a failed check again, alone, for its figures and some offending rows."""
+    (result,) = _validate(frame, {name: expectation}, "BASIC", include_unexpected_rows=True).results
+    found = result.result
+    if "unexpected_count" in found:
+        observed = f"{found['unexpected_count']:,} of {found['element_count']:,} rows fail"
+    elif "observed_value" in found:
+        observed = f"observed {found['observed_value']}"
+    else:
+        observed = f"could not run: {result.exception_info}"
+    rows = found.get("unexpected_rows")
+    shown = (*contract.key, getattr(expectation, "column", None))
+    sample = [] if rows is None else rows[:_SAMPLE_ROWS]
+    cells = ({column: value for column, value in row.asDict().items() if column in shown} for row in sample)
+    return Outcome(name, False, observed, tuple(json.dumps(row, default=str, ensure_ascii=False) for row in cells))
+
+
+def _validate(
+    frame: DataFrame, checks: dict[str, Expectation], detail: str, **options: bool
+) -> ExpectationSuiteValidationResult:
+    # Results come back in another order, so each expectation carries its name.
+    named = [expectation.copy(update={"meta": {"check": name}}) for name, expectation in checks.items()]
+    batch = _whole_frame().get_batch({"dataframe": frame})
+    return batch.validate(gx.ExpectationSuite("audit", named), result_format={"result_format": detail, **options})
+
+
+@cache
+def _whole_frame() -> BatchDefinition[None]:
+    config = DataContextConfig(
+        store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
+        progress_bars={"globally": False},  # type: ignore[arg-type]
+        analytics_enabled=False,
+    )
+    source = gx.get_context(project_config=config, mode="ephemeral").data_sources.add_spark("lake", persist=False)
+    return source.add_dataframe_asset("table").add_batch_definition_whole_dataframe("all rows")  # type: ignore[no-any-return]
+
+
+def _check_of(result: gx.core.ExpectationValidationResult) -> str:
+    assert result.expectation_config is not None
+    return str(result.expectation_config.meta["check"])
+
+
+def _name(expectation: Expectation) -> str:
+    if expectation.description:
+        return expectation.description
+    arguments = {name: value for name, value in expectation.configuration.kwargs.items() if name != "batch_id"}
+    return f"{expectation.expectation_type}({', '.join(f'{name}={value}' for name, value in arguments.items())})"

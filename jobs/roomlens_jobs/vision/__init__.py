@@ -1,0 +1,1 @@
+"""Vectors, rooms and collections: what the stages that look at photos share."""
