@@ -22,6 +22,7 @@ TABLES = (
         key=("phrase",),
         columns=(
             Column("phrase", "string", "The phrase's name"),
+            Column("rank", "int", "Place by phraseness plus informativeness, from 1"),
             Column("synonyms", "array<string>", "Other ways in which it is written"),
             Column("rooms", "array<string>", "The rooms that it belongs in, best first"),
             Column("phraseness", "double", "How strongly its words hold together (pointwise KL divergence)"),
@@ -41,6 +42,12 @@ TABLES = (
             Column("phrase", "string", "The phrase, under its name in `phrases`"),
             Column("sentence", "string", "The sentence, as written"),
             Column("asserted", "boolean", "The sentence says that this home has it"),
+            Column(
+                "doubt",
+                "string",
+                "If not, why: `negated`, `hypothetical`, `shared`, `nearby` or `another_thing`",
+                optional=True,
+            ),
             Column("rooms", "array<string>", "The rooms that the sentence names"),
         ),
         references={"listings": ("feed", "listing_id"), "phrases": ("phrase",)},
@@ -61,7 +68,7 @@ STAGES = (
         reads=("listings", "golden_labels"),
         writes=("phrases",),
         settings=("text",),
-        vocabularies=("language", "features"),
+        vocabularies=("language", "rooms", "room_names", "mentions", "features", "visible", "fair_housing"),
         decisions=("curation",),
         cadence="weekly",
     ),
@@ -70,6 +77,6 @@ STAGES = (
         "Find each phrase in each description, and judge whether the home is said to have it.",
         reads=("listings", "phrases"),
         writes=("mentions",),
-        vocabularies=("language", "rooms", "room_names"),
+        vocabularies=("language", "rooms", "room_names", "mentions"),
     ),
 )

@@ -8,36 +8,65 @@ from pyspark.sql import functions as F
 
 from roomlens_jobs.settings import Settings
 from roomlens_jobs.settings.section import Section
-from roomlens_jobs.text.words import Language, any_of, lookup
+from roomlens_jobs.text.columns import lookup, rewritten
+from roomlens_jobs.text.words import BREAK, Language, any_of
 from roomlens_jobs.vocabulary import load_rooms, load_vocabulary
+
+ROOM = r"<\w+>"  # in marked text
 
 
 class _RoomNamesFile(Section):
     not_rooms: list[str]
+    fixtures: list[str]
+    counted: list[str]
+    described_by: list[str]
+    short_names: dict[str, list[str]]
     names: dict[str, list[str]]
 
 
 @dataclass(frozen=True)
 class RoomNames:
     rooms: dict[str, str]  # by standard name; empty for a look-alike such as "patio door"
+    short_names: dict[str, str]  # a pattern, by room
+    fixtures: frozenset[str]
+    home_size: str  # a pattern for "3 bedroom", which names no one room
 
     @classmethod
     def load(cls, language: Language, settings: Settings) -> Self:
         """Each room of rooms.toml goes by its key, and by the names that room_names.toml gives it."""
-        file = load_vocabulary("room_names", _RoomNamesFile, settings)
-        names = {room: [room, *file.names.get(room, [])] for room in load_rooms(settings)}
-        return cls.of(names | {"": file.not_rooms}, language)
+        file, rooms = load_vocabulary("room_names", _RoomNamesFile, settings), load_rooms(settings)
+        names = {room: [room, *file.names.get(room, [])] for room in rooms} | {"": file.not_rooms}
+        short_names = {room: language.any_of(short) for room, short in file.short_names.items() if room in rooms}
+        # Neither "one of 2 bathrooms" nor "bedroom 2 bath" is a size.
+        count = rf"(?:\b\d+(?: half)?|{language.any_of(language.numbers)}) {language.any_of(file.counted)}"
+        home_size = rf"(?<!of )(?<!of the )(?<!room )(?:{count} ?)+(?<! )(?! {language.any_of(file.described_by)})"
+        return cls(rooms_by_name(names, language), short_names, frozenset(file.fixtures), home_size)
 
-    @classmethod
-    def of(cls, names: dict[str, list[str]], language: Language) -> Self:
-        return cls({language.standard(name): room for room, written in names.items() for name in written})
+    def head_room(self, standard_phrase: str) -> str | None:
+        """The room that the phrase itself is: "covered porch" is a patio, and "kitchen island" is none."""
+        words = standard_phrase.split()
+        endings = (" ".join(words[start:]) for start in range(len(words)))
+        return next((self.rooms[ending] or None for ending in endings if ending in self.rooms), None)
 
-    @property
-    def pattern(self) -> str:
-        return any_of(name for name, room in self.rooms.items() if room)
+    def marked(self, standard_text: Column) -> Column:
+        """ "family room off the patio door" is "<living_room> off the patio door"."""
+        listed = (
+            (rf"{short}(?= (?:and |, )?{ROOM})|(?<=> |> and |> , ){short}(?! (?!and |, |with |room|area))", f"<{room}>")
+            for room, short in self.short_names.items()
+        )
+        return rewritten(marked(F.regexp_replace(standard_text, self.home_size, BREAK), self.rooms), listed)
 
-    def named_in(self, standard_text: Column) -> Column:
-        """The rooms, in the order in which they are named. The longest name wins: "pool table" is no pool."""
-        names = F.regexp_extract_all(standard_text, F.lit(any_of(self.rooms)), 0)
-        rooms = lookup(self.rooms)
-        return F.array_remove(F.transform(names, lambda name: rooms[name]), "")
+
+def rooms_by_name(names: dict[str, list[str]], language: Language) -> dict[str, str]:
+    return {language.standard(name): room for room, written in names.items() for name in written}
+
+
+def marked(standard_text: Column, rooms: dict[str, str]) -> Column:
+    """Put each name's room in its place. The longest name wins, so "pool table" is no pool."""
+    pieces = F.split(F.regexp_replace(standard_text, any_of(rooms), "|$0|"), r"\|")
+    marks = lookup({name: f"<{room}>" if room else name for name, room in rooms.items()})
+    return F.array_join(F.transform(pieces, lambda piece, at: F.when(at % 2 == 1, marks[piece]).otherwise(piece)), "")
+
+
+def rooms_in(marked_text: Column) -> Column:
+    return F.array_distinct(F.regexp_extract_all(marked_text, F.lit(r"<(\w+)>"), 1))

@@ -1,11 +1,9 @@
 """Descriptions as sentences, and the places where phrases occur in them."""
 
-from collections.abc import Iterable
-
-import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from roomlens_jobs.text import columns
 from roomlens_jobs.text.words import Language
 
 # Text without punctuation is cut into pieces, so that the cost stays linear and the quotation readable.
@@ -26,18 +24,21 @@ def sentences(listings: DataFrame) -> DataFrame:
     return split.withColumn("sentence", F.rtrim("sentence"))
 
 
-def occurrences(listings: DataFrame, names: Iterable[tuple[str, str]], language: Language) -> DataFrame:
-    """Each use of a phrase, given (phrase, way of writing it) pairs, with the standard text before, at and after it.
+def occurrences(listings: DataFrame, synonyms: dict[str, list[str]], language: Language) -> DataFrame:
+    """Each use of a phrase or one of its synonyms, with the standard text `before` it, its `form`, and the text `after`.
 
     Words are joined to the first words of the phrases, so the cost does not grow with the number of phrases.
     """
-    standard = {(phrase, language.standard(written)) for phrase, written in names}
+    standard = {(phrase, language.standard(name)) for phrase, same in synonyms.items() for name in [phrase, *same]}
     run_together = {(phrase, form.replace(" ", "")) for phrase, form in standard if form.count(" ") == 1}
-    rows = [{"phrase": phrase, "form": form} for phrase, form in sorted(standard | run_together) if form]
-    table = pa.Table.from_pylist(rows, pa.schema([("phrase", pa.string()), ("form", pa.string())]))
-    forms = listings.sparkSession.createDataFrame(table).withColumn("word", F.substring_index("form", " ", 1))
+    rows = [
+        {"phrase": phrase, "form": form, "word": form.split()[0]}
+        for phrase, form in sorted(standard | run_together)
+        if form
+    ]
+    forms = columns.small_table(listings.sparkSession, rows, "phrase string, form string, word string")
 
-    split = sentences(listings).withColumn("words", F.split(language.standard_column(F.col("sentence")), " "))
+    split = sentences(listings).withColumn("words", F.split(columns.standard(F.col("sentence"), language), " "))
     # An outer explode adds no filter of its own, for which Spark would standardise each sentence again.
     words = split.select("*", F.posexplode_outer("words").alias("start", "word"))
     start, length = F.col("start"), F.size(F.split("form", " "))
