@@ -9,15 +9,16 @@ from PIL import Image
 from roomlens_models.decoding import Picture
 
 HASH_BITS = 256
-COPY_DISTANCE = 24  # differing bits
+# Differing bits. Resized and re-encoded copies differ in up to 8, and two bathrooms built to one plan in 48.
+COPY_DISTANCE = 24
 
 _GRID = 64
 _FREQUENCIES = 16
 _COSINES = np.cos(np.pi / _GRID * np.outer(np.arange(_FREQUENCIES), np.arange(_GRID) + 0.5))
 
-_TINY_SIDE = 100
+_TINY_SIDE = 150  # the longer one, so that a panorama is not tiny
 _BLANK_SPREAD = 3  # grey levels
-_BLURRED_EDGE = 0.1
+_BLURRED_EDGE = 0.1  # of the contrast: what is left after a blur of two pixels in 400
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def appearance_of(picture: Picture) -> Appearance:
         return Appearance(None, "blank")
     waves = _COSINES @ coarse @ _COSINES.T
     perceptual_hash = np.packbits(waves > np.median(waves)).tobytes()
-    if min(picture.width, picture.height) < _TINY_SIDE:
+    if max(picture.width, picture.height) < _TINY_SIDE:
         return Appearance(perceptual_hash, "tiny")
     return Appearance(perceptual_hash, "blurred" if _sharpest_edge(grey) < _BLURRED_EDGE * np.ptp(coarse) else None)
 

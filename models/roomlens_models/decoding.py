@@ -51,10 +51,11 @@ def decode(content: bytes, longest_side: int = THUMBNAIL_SIDE, max_pixels: int =
         raise UnreadablePhotoError(f"damaged image: {error}") from error
 
 
-def starts_like_a_photo(start: bytes) -> bool:
-    """Whether a file's first `SIGNATURE_BYTES` are those of a format that `decode` knows."""
+def photo_format(content: bytes) -> str | None:
+    """The format that a file's first `SIGNATURE_BYTES` announce, if `decode` knows it."""
     Image.init()
-    return any(accepts(start) is True for name in _FORMATS if (accepts := Image.OPEN[name][1]))
+    start = content[:SIGNATURE_BYTES]
+    return next((name for name in _FORMATS if (accepts := Image.OPEN[name][1]) and accepts(start) is True), None)
 
 
 def encode_thumbnail(image: Image.Image) -> bytes:
@@ -64,15 +65,20 @@ def encode_thumbnail(image: Image.Image) -> bytes:
 
 
 def _decode(content: bytes, longest_side: int, max_pixels: int) -> Picture:
-    file = Image.open(BytesIO(content), formats=_FORMATS)
+    is_jpeg = content.startswith(b"\xff\xd8")
+    # Some cameras omit the end marker. The padding lets the decoder read ahead, and a cut file still fails.
+    file = Image.open(BytesIO(content + bytes(16) if is_jpeg else content), formats=_FORMATS)
     width, height = file.size
-    if width * height > max_pixels:
-        raise UnreadablePhotoError(f"too many pixels: {width} x {height}, and the limit is {max_pixels:,}")
+    limit = max_pixels if is_jpeg else max_pixels // 3  # other formats are decoded at their full size
+    if width * height > limit:
+        raise UnreadablePhotoError(f"too many pixels: {width} x {height}, and the limit for {file.format} is {limit:,}")
     scale = min(longest_side / max(width, height), 1)
     size = (max(round(width * scale), 1), max(round(height * scale), 1))
     reduced = file.draft(None, size)  # a JPEG is decoded at a half, a quarter or an eighth of its size
     file.load()
-    image = _opaque(file).resize(size, Image.Resampling.BICUBIC, box=reduced and reduced[1], reducing_gap=2)
+    image = _eight_bit(file).resize(size, Image.Resampling.HAMMING, box=reduced and reduced[1], reducing_gap=2)
+    if image.mode == "RGBA":  # on white, as a browser shows it
+        image = Image.alpha_composite(Image.new("RGBA", size, "white"), image).convert("RGB")
     image = _in_srgb(image, file.info.get("icc_profile"))
     orientation = _orientation(file)
     if orientation in _TURN_UPRIGHT:
@@ -86,13 +92,13 @@ def _orientation(file: Image.Image) -> int:
     return 1
 
 
-def _opaque(image: Image.Image) -> Image.Image:
-    """Eight bits a channel, and on white where it was transparent, as a browser shows it."""
-    if image.mode.startswith("I"):
-        image = image.convert("I").point(lambda level: level / 257).convert("L")
-    if image.has_transparency_data:
-        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
-    return image if image.mode in ("RGB", "L", "CMYK") else image.convert("RGB")
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if image.mode in ("I", "F"):
+        raise UnreadablePhotoError("signed, 32-bit or floating-point samples, which do not say what white is")
+    if image.mode.startswith("I;16"):
+        return image.convert("I").point(lambda level: level / 257).convert("L")
+    mode = "RGBA" if image.has_transparency_data else image.mode if image.mode in ("L", "CMYK") else "RGB"
+    return image if image.mode == mode else image.convert(mode)
 
 
 def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
@@ -116,4 +122,6 @@ def _what_it_is_instead(content: bytes) -> str:
         return "empty file"
     if content[:200].lstrip().startswith(b"<"):
         return "not an image: it is HTML or XML"
-    return "not an image: it is not a JPEG, PNG, WebP, AVIF, HEIC, TIFF, GIF or BMP that can be read"
+    if name := photo_format(content):
+        return f"a {name} file that is damaged, or of a rare kind such as 12-bit JPEG or 16-bit CMYK"
+    return "not an image: it is not JPEG, PNG, WebP, AVIF, HEIC, TIFF, GIF or BMP"

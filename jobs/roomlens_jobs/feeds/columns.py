@@ -43,7 +43,7 @@ class Aliases:
 class Columns:
     def __init__(self, settings: Settings) -> None:
         usual = load_vocabulary("columns", _Vocabulary, settings)
-        chosen: dict[str, str] = {field: column for field, column in settings.feeds.columns.items()}
+        chosen = {str(field): column for field, column in settings.feeds.columns.items()}
         # A photo's row names its listing by the key that the listing's row prefers, and its own `id` comes last.
         ids = [*usual.photo["listing_id"], *usual.listing["listing_id"]]
         self.listing = Aliases(usual.listing, chosen)

@@ -14,7 +14,7 @@ from itertools import chain, islice, zip_longest
 from pathlib import PurePath
 from typing import IO, Any, NamedTuple, cast
 
-import ijson
+import ijson  # type: ignore[import-untyped]
 import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook

@@ -22,7 +22,7 @@ from roomlens_jobs.feeds.media import PHOTO_EXTENSION
 from roomlens_jobs.feeds.report import Report
 from roomlens_jobs.feeds.rows import MalformedRowError, Rows
 from roomlens_jobs.settings import Settings
-from roomlens_models.decoding import SIGNATURE_BYTES, starts_like_a_photo
+from roomlens_models.decoding import SIGNATURE_BYTES, photo_format
 
 _RECORDS_THAT_SHOW_THE_COLUMNS = 200
 
@@ -146,7 +146,7 @@ class _Reading:
         with suppress(OSError):
             if not error:
                 with storage.open_file(uri) as file:
-                    return starts_like_a_photo(file.read(SIGNATURE_BYTES))
+                    return bool(photo_format(file.read(SIGNATURE_BYTES)))
         return False
 
     def _may_follow(self, link: str) -> bool:

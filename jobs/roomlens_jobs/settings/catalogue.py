@@ -1,7 +1,7 @@
 import codecs
 from typing import Literal
 
-from pydantic import PositiveFloat, PositiveInt, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator
 
 from roomlens_jobs.settings.section import Section
 
@@ -14,7 +14,7 @@ FieldName = Literal[
 class FeedSettings(Section):
     """How feeds are read."""
 
-    columns: dict[FieldName, str] = {}
+    columns: dict[FieldName, str] = Field(default_factory=dict)
     """Your name for a column, such as `description = "Blurb"`. An empty name says that there is no such column."""
     encoding: str = "utf-8-sig"
     """The encoding of CSV files, such as `cp1252` or `utf-16`. The default is UTF-8, with or without a BOM."""
@@ -54,4 +54,4 @@ class PhotoSettings(Section):
     max_bytes: PositiveInt = 100_000_000
     """A larger file is quarantined."""
     max_pixels: PositiveInt = 210_000_000
-    """A larger picture is quarantined."""
+    """A larger JPEG is quarantined. Other formats take more memory to decode, and may have a third of this."""

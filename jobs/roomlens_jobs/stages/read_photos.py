@@ -50,7 +50,7 @@ def _read(job: Job, files: DataFrame, count: int) -> DataFrame:
     cores = context.defaultParallelism
     sharers = min(cores, connections)
     # On one machine no more tasks run at once than it has cores. A cluster may grow, so there the tasks are fixed.
-    cores_bound_the_sharers = cores <= connections and context.master.split("[")[0] == "local"
+    cores_bound_the_sharers = cores <= connections and str(context.master).split("[")[0] == "local"
     task = F.col("uri") if cores_bound_the_sharers else _one_of_its_hosts_lanes(sharers)
     tasks = cores * ceil(count / cores / _PHOTOS_PER_TASK)
     read = partial(
