@@ -115,7 +115,7 @@ def _workbook(file: IO[bytes], name: str, columns: Columns) -> list[Sheet]:
     book = CalamineWorkbook.from_filelike(file)
 
     def records(title: str) -> Iterator[Record]:
-        rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False)
         above = max(range(len(rows[:_HEADER_WITHIN])), key=lambda at: len(columns.known(rows[at])), default=0)
         yield from _under_header(((f"row {at}", row) for at, row in enumerate(rows[above:], above + 1)), columns)
 

@@ -75,7 +75,9 @@ def role_by_columns(header: tuple[str, ...], named: Role | None, is_json: bool, 
         for field in needed:
             if field not in fields:
                 shown = ", ".join(header[:12]) + (", ..." if header[12:] else "")
-                advice = "" if is_golden else f' Name it in the settings: [feeds.columns] {field} = "its name".'
+                advice = (
+                    "" if is_golden or not named else f' Name it in the settings: [feeds.columns] {field} = "its name".'
+                )
                 raise MissingColumnError(f"has no column for {field} among {shown:.300}.{advice}")
 
     is_golden = named in ("golden rooms", "golden features")

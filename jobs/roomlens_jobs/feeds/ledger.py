@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from roomlens_jobs.feeds.addresses import MISSING
 from roomlens_jobs.feeds.report import Report
@@ -81,8 +82,8 @@ class Ledger:
             report.drop(reason, example, rows)
 
     def write(self, table: str, file: Path) -> int:
-        [(rows,)] = self._database.execute(f"copy {table} to ? (format parquet)", [str(file)]).fetchall()
-        return int(rows)
+        self._database.sql(f"from {table}").write_parquet(str(file))
+        return int(pq.read_metadata(file).num_rows)
 
     def _flush(self) -> None:
         for name, rows in self._waiting.items():

@@ -22,12 +22,12 @@ class Report:
 
     def took(self, columns: dict[str, str]) -> None:
         for name, column in columns.items():
-            if column != name and " " not in name:
+            if column.lower() != name and " " not in name:
                 self._taken[f"{column} as {name}"] = None
 
     def lines(self) -> list[str]:
         remarks = [
-            f"{what}: {self._examples[what]}" + (f", and {count - 1:,} more" if count > 1 else "")
+            f"{what}: {self._examples[what]}" + (f" (and {count - 1:,} more)" if count > 1 else "")
             for what, count in self._remarks.items()
         ]
         return [f"took {', '.join(self._taken)}", *remarks] if self._taken else remarks

@@ -53,10 +53,10 @@ class Rows:
         )
         cover = {field: fields.get(field) for field in ("photo", "position", "caption")}
         others = [cell for field, cell in fields.items() if field.startswith("photo ") or field == "photos"]
-        photos = list(photos_in([cover if text(cover["photo"]) else cover["photo"], others], self._columns.photo))
-        if photos[1:] and photos[0].source in (photo.source for photo in photos[1:]) and cover["photo"]:
-            del photos[0]  # the list has the cover too
-        for photo in photos:
+        listed = list(photos_in([cell for cell in others if not _is_a_count(cell)], self._columns.photo))
+        covers = photos_in(cover, self._columns.photo) if cover["photo"] else ()
+        sources = {photo.source for photo in listed}  # the list may have the cover too
+        for photo in (*(photo for photo in covers if photo.source not in sources), *listed):
             self._add(listing_id, photo, place, modified=modified)
 
     def add_photo(self, cells: dict[str, Any], place: str) -> None:
@@ -82,7 +82,11 @@ class Rows:
 
     def add_golden(self, task: str, cells: dict[str, Any], place: str) -> None:
         fields = {field: cells[column] for field, column in self._columns.golden.columns(tuple(cells)).items()}
-        source, label, present = text(fields.get("photo")), text(fields.get("label")), truth(fields.get("present"))
+        source, label, present = (
+            text(fields.get("photo")),
+            plain_text(fields.get("label")),
+            truth(fields.get("present")),
+        )
         if not (source and label) or present is None:
             raise MalformedRowError("lacks a photo, a label, or a `present` of 1 or 0")
         label = snake_case(label) if task == "room" else " ".join(label.lower().split())
@@ -117,9 +121,16 @@ class Rows:
 def _listing_id(cell: object) -> str:
     if not (listing_id := text(cell)):
         raise MalformedRowError("has no listing id")
+    if listing_id.lower() in ("total", "totals", "grand total"):
+        raise MalformedRowError("is a row of totals")
     if _ROUNDED_BY_A_SPREADSHEET.fullmatch(listing_id):
         raise MalformedRowError(f"has the id {listing_id}, which a spreadsheet has rounded: save that column as text")
     return listing_id
+
+
+def _is_a_count(cell: object) -> bool:
+    """In an MLS export, `Photos` is how many there are."""
+    return isinstance(cell, int | float) or (isinstance(cell, str) and cell.strip().isdecimal())
 
 
 def _as_json(cells: dict[str, Any]) -> str | None:

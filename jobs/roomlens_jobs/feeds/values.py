@@ -4,6 +4,7 @@ import html
 import math
 import re
 from decimal import Decimal
+from unicodedata import normalize
 
 _NO_VALUE = {"", "null", "NULL", "None", "nan", "NaN", "N/A", "n/a", "#N/A", "\\N"}
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
@@ -16,16 +17,21 @@ _HTML_TAG = re.compile(
 )
 # Only with the semicolon: left to itself, `unescape` finds a sign in "bed&notice".
 _HTML_ENTITY = re.compile(r"&(?:amp;)*(#?\w+;)")
-_NUMBER = re.compile(r"([^\d]*?)(\d(?:[\d.,'\u2019\s]*\d)?(?:e[+-]?\d+)?)\s*(?:([km])\b)?\D*", re.IGNORECASE)
-_GROUPED = r"[1-9]\d{0,2}(?:GROUP\d{2,3})*GROUP\d{3}(?:POINT\d+)?|\d+(?:POINT\d+)?(?:[eE][+-]?\d+)?"
-_WRITTEN_WITH = {
-    ".": re.compile(_GROUPED.replace("GROUP", ",").replace("POINT", r"\.")),
-    ",": re.compile(_GROUPED.replace("GROUP", r"\.").replace("POINT", ",")),
-}
-_MULTIPLE = {"": 1, "k": 1_000, "m": 1_000_000}
-_TRUTH = dict.fromkeys(("1", "1.0", "true", "t", "yes", "y"), True) | dict.fromkeys(
-    ("0", "0.0", "false", "f", "no", "n"), False
+_CONTROL = re.compile("\x1b\\[[0-9;]*m|[\x01-\x08\x0e-\x1b\x7f\u200b\ufeff]|_x000D_")  # the last is Excel's
+_MULTIPLE = {"": 1, "k": 10**3, "thousand": 10**3, "m": 10**6, "mn": 10**6, "mil": 10**6, "million": 10**6}
+_NUMBER = re.compile(
+    rf"(?P<before>[^\d#]*?)(?P<digits>\d(?:[\d.,'\u2019\s]*\d)?(?:e[+-]?\d\d?)?)"
+    rf"\s*(?P<multiple>(?:{'|'.join(filter(None, _MULTIPLE))})\b|)\D*"
 )
+_LONGEST_NUMBER = 60  # characters
+_WRITTEN_WITH = {
+    point: re.compile(rf"(?:[1-9]\d{{0,2}}(?:[{group}]\d{{2,3}})*[{group}]\d{{3}}|\d+)(?:[{point}]\d+)?(?:e.+)?")
+    for point, group in (".,", ",.")
+}
+_TRUTH = {
+    **dict.fromkeys(("1", "1.0", "true", "t", "yes", "y"), True),
+    **dict.fromkeys(("0", "0.0", "false", "f", "no", "n"), False),
+}
 
 
 def text(cell: object) -> str | None:
@@ -54,11 +60,12 @@ def plain_text(cell: object) -> str | None:
         words = _HTML_ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]}"), words)
     if "<" in words:
         words = _HTML_TAG.sub("", _HTML_BREAK.sub("\n", _HIDDEN_HTML.sub("", words)))
-    return "\n".join(filter(None, (" ".join(line.split()) for line in words.splitlines()))) or None
+    lines = normalize("NFC", _CONTROL.sub("", words)).splitlines()
+    return "\n".join(filter(None, (" ".join(line.split()) for line in lines))) or None
 
 
 def snake_case(words: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", words))).lower()
+    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", normalize("NFKC", words)))).lower()
 
 
 def squeezed(name: str) -> str:
@@ -73,27 +80,25 @@ def natural_order(name: str) -> str:
 
 def number(cell: object, decimal_mark: str | None = None) -> float | None:
     """The one number in a cell such as `$1,250.00`, `1.250,00 €`, `450k` or `2 Bed`. Else a ValueError."""
-    if isinstance(cell, int | float | Decimal):
-        return float(cell) if math.isfinite(cell) else None
+    if isinstance(cell, int | float | Decimal) and 0 <= float(cell) < math.inf:
+        return float(cell)
     if (words := text(cell)) is None:
         return None
-    if words.isdecimal():
-        return float(words)
-    found = _NUMBER.fullmatch(words)
-    if not found or found[1].endswith(("-", "(")):
-        raise ValueError("is not one number")
-    digits = re.sub(r"['\u2019\s]", "", found[2])
-    if found[1] in (".", ","):
-        digits = f"0{found[1]}{digits}"
+    found = len(words) <= _LONGEST_NUMBER and _NUMBER.fullmatch(normalize("NFKC", words).lower())
+    if not found or any(sign in found["before"] for sign in "-(\u2212"):
+        raise ValueError("is not one positive number")
+    digits = re.sub(r"['\u2019\s]", "", found["digits"])
+    if found["before"] in _WRITTEN_WITH:
+        digits = f"0{found['before']}{digits}"
     marks = [mark for mark, pattern in _WRITTEN_WITH.items() if pattern.fullmatch(digits)]
     if not marks:
-        raise ValueError("is not one number")
+        raise ValueError("is not one positive number")
     # Nobody gives a price to three decimals after a comma, but databases do print 2.000 for two.
-    if len(marks) > 1 and "." in digits and not (decimal_mark or found[3]):
+    if len(marks) > 1 and "." in digits and not (decimal_mark or found["multiple"]):
         raise ValueError("is ambiguous until feeds.decimal_mark is set")
     mark = decimal_mark if decimal_mark in marks else marks[0]
     amount = Decimal(digits.replace("," if mark == "." else ".", "").replace(",", "."))
-    return float(amount * _MULTIPLE[(found[3] or "").lower()])
+    return float(amount * _MULTIPLE[found["multiple"]])
 
 
 def truth(cell: object) -> bool | None:
