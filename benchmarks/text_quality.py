@@ -8,6 +8,7 @@ descriptions.parquet (listing_id, description). Each labelled file is split in t
 """
 
 import argparse
+import re
 import tempfile
 import time
 import zlib
@@ -19,10 +20,11 @@ from pyspark.sql import functions as F
 
 from roomlens_jobs.job import Job
 from roomlens_jobs.lake import Lake
-from roomlens_jobs.settings import load_settings
+from roomlens_jobs.settings import Settings, load_settings
 from roomlens_jobs.spark import start_spark
 from roomlens_jobs.stages import find_mentions, mine_captions, mine_phrases
 from roomlens_jobs.tables import empty_table
+from roomlens_jobs.vocabulary import vocabulary_file
 
 # The labels use fewer rooms than Roomlens does. Any room that is not here is their "other".
 LABELLED_ROOMS = {
@@ -108,7 +110,10 @@ def main() -> None:
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder:
-        settings = load_settings(lake=folder)
+        # The built-in features lose their rooms, so any room that is shown was learned.
+        features = vocabulary_file("features", Settings()).read_text()
+        Path(folder, "features.toml").write_text(re.sub(r"rooms = \[.*?\]", "rooms = []", features))
+        settings = load_settings(lake=folder, vocabulary=folder)
         job = Job(start_spark(settings), settings, Lake.open(folder, create=True))
         captions, mentions = judge_captions(job, arguments.data), judge_mentions(job, arguments.data)
         for title, judged, figures in (

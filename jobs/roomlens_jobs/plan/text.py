@@ -48,7 +48,7 @@ TABLES = (
                 "If not, why: `negated`, `hypothetical`, `shared`, `nearby` or `another_thing`",
                 optional=True,
             ),
-            Column("rooms", "array<string>", "The rooms that the sentence names"),
+            Column("rooms", "array<string>", "The rooms that the sentence names, likeliest first"),
         ),
         references={"listings": ("feed", "listing_id"), "phrases": ("phrase",)},
     ),

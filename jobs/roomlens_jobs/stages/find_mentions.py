@@ -1,11 +1,12 @@
 """Find each phrase in each description, and judge whether the home is said to have it."""
 
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from roomlens_jobs.job import Job, Result
 from roomlens_jobs.text.assertions import AssertionRules
-from roomlens_jobs.text.room_names import RoomNames, rooms_in
+from roomlens_jobs.text.columns import with_steps
+from roomlens_jobs.text.room_names import ROOM, RoomNames, rooms_in
 from roomlens_jobs.text.sentences import occurrences
 from roomlens_jobs.text.words import load_language
 
@@ -15,7 +16,7 @@ def run(job: Job, listings: DataFrame, phrases: DataFrame) -> Result:
     wanted = phrases.where("is_collection").select("phrase", "synonyms").collect()
     found = occurrences(listings, {row.phrase: row.synonyms for row in wanted}, language)
     judged = AssertionRules.load(language, job.settings).with_doubt(found)
-    placed = judged.withColumn("rooms", named_rooms(RoomNames.load(language, job.settings)))
+    placed = with_named_rooms(judged, RoomNames.load(language, job.settings))
 
     # A sentence may use a phrase twice ("a pool and a pool table"). Null sorts first, so an assertion wins.
     best = placed.groupBy("feed", "listing_id", "phrase", "sentence").agg(
@@ -27,5 +28,12 @@ def run(job: Job, listings: DataFrame, phrases: DataFrame) -> Result:
     return Result({"mentions": mentions}, rows_in=listings.count())
 
 
-def named_rooms(names: RoomNames) -> Column:
-    return rooms_in(names.marked(F.concat_ws(" ", "before", "form", "after")))
+def with_named_rooms(found: DataFrame, names: RoomNames) -> DataFrame:
+    """The likeliest comes first: the room that the thing is said to be in, or else the last one named before it."""
+    # A phrase that is itself a room's name ("hot tub") does not say where it is.
+    before = F.regexp_replace(names.marked(F.concat_ws(" ", "before", "form")), f"{ROOM}$", "")
+    after = F.col("marked_after")
+    said_to_be_in = F.regexp_extract(after, rf"^(?:in|on|throughout) (?:\w+ ){{0,2}}{ROOM}", 0)
+    named = F.concat(rooms_in(said_to_be_in), F.reverse(rooms_in(before)), rooms_in(after))
+    fixtures_last = F.array_union(F.array_except("named", F.lit(names.fixtures).cast("array<string>")), "named")
+    return with_steps(found, marked_after=names.marked(F.col("after")), named=named, rooms=fixtures_last)

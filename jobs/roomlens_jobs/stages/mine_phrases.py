@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from roomlens_jobs import curation
 from roomlens_jobs.job import Job, Result
+from roomlens_jobs.plan import TABLES
 from roomlens_jobs.text.assertions import AssertionRules
 from roomlens_jobs.text.columns import small_table
 from roomlens_jobs.text.fair_housing import load_fair_housing
@@ -75,8 +76,7 @@ def ranked(job: Job, book: Phrasebook, mined: dict[str, KeyPhrase], language: La
         }
         for rank, phrase in enumerate(in_order, 1)
     ]
-    schema = "phrase string, rank int, synonyms array<string>, rooms array<string>, phraseness double, informativeness double, origin string, is_collection boolean"
-    return small_table(job.spark, rows, schema)
+    return small_table(job.spark, rows, TABLES["phrases"].schema).drop("listings")
 
 
 def listing_counts(job: Job, listings: DataFrame, book: Phrasebook, language: Language) -> DataFrame:

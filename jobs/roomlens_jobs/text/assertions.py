@@ -16,11 +16,11 @@ Doubt = Literal["another_thing", "negated", "hypothetical", "shared", "nearby"]
 
 
 class _Cues(Section):
-    just_before: list[str] = []
-    before: list[str] = []
-    just_after: list[str] = []
-    after: list[str] = []
-    anywhere: list[str] = []
+    just_before: tuple[str, ...] = ()
+    before: tuple[str, ...] = ()
+    just_after: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    anywhere: tuple[str, ...] = ()
 
 
 class _MentionsFile(Section):

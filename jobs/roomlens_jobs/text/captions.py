@@ -1,6 +1,5 @@
 """The rules that read a caption, or a feed's room tag, for the room that the photo shows."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from typing import Self
@@ -11,8 +10,8 @@ from pyspark.sql import functions as F
 from roomlens_jobs.settings import Settings
 from roomlens_jobs.settings.section import Section
 from roomlens_jobs.text.columns import lookup, rewritten, standard, with_steps
-from roomlens_jobs.text.room_names import ROOM, RoomNames, marked, rooms_by_name, rooms_in
-from roomlens_jobs.text.words import Language, any_of, load_language, plain
+from roomlens_jobs.text.room_names import ROOM, RoomNames, marked, marks, rooms_by_name, rooms_in
+from roomlens_jobs.text.words import Language, load_language, plain
 from roomlens_jobs.vocabulary import Room, load_rooms, load_vocabulary
 
 _FILE_NAME = r"(?i)\.(jpe?g|png|webp|heic|gif|tiff?)\s*$"
@@ -30,7 +29,6 @@ class _Cues(Section):
     idioms: list[str]
     slogans: list[str]
     homes: list[str]
-    open_plan: list[str]
     outdoors: list[str]
     interiors: list[str]
     thresholds: list[str]
@@ -103,7 +101,7 @@ class CaptionRules:
     def _marked(self, text: Column) -> Column:
         """The caption with its rooms marked, and "~" for the words that would hide its subject."""
         any_of, cues = self.language.any_of, self.cues
-        open_plan, outdoors = _marks(cues.open_plan), _marks(set(cues.outdoors) - {"view"})
+        open_plan, outdoors = marks(self.names.open_plan), marks(set(cues.outdoors) - {"view"})
         few_words = r"(?:[^ <,]+ ){0,3}"
         seen_from = rf"{any_of(cues.vantage_points)} {few_words}{ROOM}"
         indoors = any_of(
@@ -124,7 +122,7 @@ class CaptionRules:
 
     def _leading_rooms(self, subject: Column) -> Column:
         """The first room that is named, and those listed with it that one photo could show as well."""
-        open_plan, outdoors = _marks(self.cues.open_plan), _marks(self.cues.outdoors)
+        open_plan, outdoors = marks(self.names.open_plan), marks(self.cues.outdoors)
         # In "basement bedroom" the last word is the subject, whereas a "kitchen diner" is both.
         compounds = [(rf"({open_plan}) (?:, )?(?={open_plan})", "$1 and "), (rf"{ROOM} (?:\d )?(?={ROOM})", "")]
         and_also = r" (?:room |area |space )?(?:, )?and (?:[^ <,]+ ){0,2}"
@@ -134,10 +132,6 @@ class CaptionRules:
     def _by_name(self, names: dict[str, list[str]]) -> dict[str, str]:
         known = {room: same for room, same in names.items() if room in self.rooms or not room}
         return rooms_by_name(known, self.language)
-
-
-def _marks(rooms: Iterable[str]) -> str:
-    return any_of(f"<{room}>" for room in rooms)
 
 
 def _first_that_applies(*rules: tuple[str, Column, Column]) -> Column:

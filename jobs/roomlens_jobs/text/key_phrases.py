@@ -73,11 +73,11 @@ def key_phrases(counts: dict[str, int], language: Language, min_uses: int) -> di
 
 
 def _fragments(counts: dict[str, int]) -> set[str]:
-    """Parts that hardly occur outside one longer phrase, such as "steel appliances"."""
+    """Parts that hardly occur outside one longer phrase, such as "steel appliances" or "cul de"."""
     return {
         part
         for ngram, count in counts.items()
-        if ngram.count(" ") == 2
+        if " " in ngram
         for part in (ngram.partition(" ")[2], ngram.rpartition(" ")[0])
         if count >= _FRAGMENT_SHARE * counts.get(part, 0)
     }

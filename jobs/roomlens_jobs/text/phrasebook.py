@@ -14,8 +14,8 @@ from roomlens_jobs.vocabulary import load_rooms, load_vocabulary
 class _Feature(Section):
     """An entry of features.toml."""
 
-    rooms: list[str] = []
-    synonyms: list[str] = []
+    rooms: tuple[str, ...] = ()
+    synonyms: tuple[str, ...] = ()
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Phrasebook:
         book, known_rooms = cls(language), load_rooms(settings)
         for name, feature in load_vocabulary("features", dict[str, _Feature], settings).items():
             rooms = [room for room in feature.rooms if room in known_rooms]
-            book._add(Phrase(name, "built_in", True, feature.synonyms, rooms))
+            book._add(Phrase(name, "built_in", True, list(feature.synonyms), rooms))
         return book
 
     def __iter__(self) -> Iterator[Phrase]:

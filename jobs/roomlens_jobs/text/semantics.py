@@ -9,6 +9,7 @@ from difflib import SequenceMatcher
 from itertools import chain
 from math import exp
 from typing import Self
+from zlib import crc32
 
 from gensim.models import KeyedVectors, Word2Vec
 from pyspark.sql import DataFrame
@@ -21,9 +22,10 @@ from roomlens_jobs.text.room_names import RoomNames
 from roomlens_jobs.text.sentences import sentences
 from roomlens_jobs.text.words import BREAK, Language
 
-_MIN_SIGHTINGS = 15  # sentences that put a phrase in some room
-_TEMPERATURE = 0.15  # of cosine similarity: a room that is this much nearer counts e times as much
-_RUNNER_UP_SHARE = 0.25  # of the best room's weight
+# The text teaches a phrase's rooms if this many of its uses, and this share of them, put it in some room.
+_MIN_SIGHTINGS, _MIN_SIGHTED_SHARE = 15, 0.2
+_TEMPERATURE = 0.25  # of cosine similarity: a room that is this much nearer counts e times as much
+_RUNNER_UP_SHARE = 0.22  # of the best room's weight
 _PLACED_SHARE = 0.6  # of all the weight; if three rooms hold less, the phrase could be anywhere
 _SAME_USE = 0.6  # cosine similarity
 _PLACING_WORDS = {"in", "on", "throughout"}
@@ -32,17 +34,11 @@ _PLACING_WORDS = {"in", "on", "throughout"}
 def sample_sentences(listings: DataFrame, size: int, language: Language) -> list[str]:
     """The standard sentences of `size` listings, the same ones in the same order however they are partitioned."""
     described = listings.select("feed", "listing_id", "title", "description").where("description is not null")
-    sample = (
-        described.orderBy(F.xxhash64("feed", "listing_id"), "feed", "listing_id").limit(size).repartition("listing_id")
-    )
+    sample = described.orderBy(F.xxhash64("feed", "listing_id"), "feed", "listing_id").limit(size)
+    texts = sentences(sample.repartition("listing_id")).select(columns.standard(F.col("sentence"), language))
     # Agents paste the same sentence into many listings, and it is evidence only once.
-    texts = sentences(sample).select(columns.standard(F.col("sentence"), language).alias("text")).distinct()
-    shuffled = (
-        texts.select(F.xxhash64("text").alias("hash"), "text")
-        .toArrow()
-        .sort_by([("hash", "ascending"), ("text", "ascending")])
-    )
-    return [str(text) for text in shuffled["text"].to_pylist()]
+    distinct: list[str] = texts.distinct().toArrow().column(0).to_pylist()
+    return sorted(distinct, key=lambda text: (crc32(text.encode()), text))
 
 
 @dataclass(frozen=True)
@@ -82,16 +78,18 @@ class Semantics:
         """Up to three rooms, best first. Those that the phrase came with stand only if the text teaches nothing."""
         token = self.language.standard(phrase.name)
         seen = self.sightings.get(token, Counter())
-        learned = self._leading_rooms(token, seen) if seen.total() >= _MIN_SIGHTINGS else phrase.rooms
+        uses = self.vectors.get_vecattr(token, "count") if token in self.vectors else 0
+        is_taught = seen.total() >= max(_MIN_SIGHTINGS, _MIN_SIGHTED_SHARE * uses)
+        learned = self._leading_rooms(token, seen) if is_taught else phrase.rooms
         return list(dict.fromkeys(filter(None, [self.names.head_room(token), *learned])))[:3]
 
     def respellings(self, ngrams: Iterable[str]) -> Iterator[tuple[str, str]]:
         """Each n-gram with a word that is not English, but is spelt and used like a feature's, and what it means."""
-        english = general_english().words
+        english = general_english().words.keys()
         usual = sorted(word for word in self.feature_words if word in self.vectors)
         meant = {}
         for odd in self.vectors.index_to_key:
-            if odd.isalpha() and odd not in english and odd not in self.feature_words:
+            if odd.isalpha() and english.isdisjoint([odd, f"{odd}s"]) and odd not in self.feature_words:
                 alike = ((self._similarity(odd, word), word) for word in usual if _is_spelt_like(odd, word))
                 similarity, word = max(alike, default=(0.0, ""))
                 if similarity >= _SAME_USE:
@@ -138,18 +136,22 @@ def _skip_gram(merged: list[list[str]], language: Language) -> KeyedVectors:
     skipped = {BREAK, *map(language.standard, language.function_words)}
     content = [[token for token in sentence if token not in skipped] for sentence in merged]
     # One worker, for threads would make the vectors differ from run to run.
-    model = Word2Vec(sg=1, vector_size=64, window=5, min_count=5, epochs=4, workers=1, seed=0)
+    model = Word2Vec(sg=1, vector_size=64, window=5, min_count=5, workers=1, seed=0)
     model.build_vocab(content)
     if len(model.wv):
-        model.train(content, total_examples=len(content), epochs=model.epochs)
+        # Little text needs more passes before its vectors tell words apart.
+        epochs = min(max(1_000_000 // model.corpus_total_words, 4), 40)
+        model.train(content, total_examples=len(content), epochs=epochs)
     return model.wv
 
 
 def _is_spelt_like(odd: str, usual: str) -> bool:
-    if odd[0] != usual[0]:
+    """As "frplc", "refrig" and "wainscotting" are like their words."""
+    if odd[0] != usual[0] or len(odd) < 4:
         return False
     letters = iter(usual)
-    abbreviates = len(odd) >= max(len(usual) / 2, 3) and all(letter in letters for letter in odd)
+    contracts = odd[-1] in usual[-2:] and not set(odd[1:]) & set("aeiou") and all(letter in letters for letter in odd)
+    abbreviates = len(odd) >= len(usual) / 2 and (contracts or usual.startswith(odd))
     return abbreviates or (abs(len(odd) - len(usual)) <= 1 and SequenceMatcher(None, odd, usual).ratio() >= 0.85)
 
 

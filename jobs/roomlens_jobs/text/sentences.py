@@ -4,7 +4,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from roomlens_jobs.text import columns
-from roomlens_jobs.text.words import Language
+from roomlens_jobs.text.words import BREAK, Language
 
 # Text without punctuation is cut into pieces, so that the cost stays linear and the quotation readable.
 _PIECE = r"(?s)\S.{0,599}(?=\s|$)"
@@ -25,7 +25,7 @@ def sentences(listings: DataFrame) -> DataFrame:
 
 
 def occurrences(listings: DataFrame, synonyms: dict[str, list[str]], language: Language) -> DataFrame:
-    """Each use of a phrase or one of its synonyms, with the standard text `before` it, its `form`, and the text `after`.
+    """Each use of a phrase or a synonym, with the standard text `before` it, its `form`, and the text `after`.
 
     Words are joined to the first words of the phrases, so the cost does not grow with the number of phrases.
     """
@@ -34,7 +34,7 @@ def occurrences(listings: DataFrame, synonyms: dict[str, list[str]], language: L
     rows = [
         {"phrase": phrase, "form": form, "word": form.split()[0]}
         for phrase, form in sorted(standard | run_together)
-        if form
+        if form.strip(f"{BREAK} ")
     ]
     forms = columns.small_table(listings.sparkSession, rows, "phrase string, form string, word string")
 

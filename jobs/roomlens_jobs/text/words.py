@@ -6,7 +6,7 @@ abbreviations spelt out). Vocabularies take these steps here, and catalogues tak
 
 import re
 from collections.abc import Iterable
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 from roomlens_jobs.settings import Settings
@@ -18,8 +18,10 @@ ACCENTED = "àáâãäåçèéêëìíîïñòóôõöùúûü\u2019\u2018`\xa0"
 UNACCENTED = "aaaaaaceeeeiiiinooooouuuu''' "
 TO_PLAIN = (
     (r"[^\x00-\x7f]", BREAK),  # first, for Java and Python disagree on what a letter is
+    (r"\bwon't\b", "will not"),
+    (r"\bcan't\b", "cannot"),
     (r"n't\b", " not"),
-    (r"'s\b|'|(?<=\d)[.,](?=\d)", ""),
+    (r"'s\b|'|(?<=\d)(?:[.,](?=\d)|(?:st|nd|rd|th)\b)", ""),
     (r"\b1/2\b", "half"),
     (r"\bw/o\b", "without"),
     (r"\bw/(?!d\b)", "with "),
@@ -51,19 +53,19 @@ class Language(Section):
         return {_singular(wrong): _singular(right) for right, wrongs in self.spellings.items() for wrong in wrongs}
 
     @cached_property
-    def _preferred(self) -> dict[str, str]:
+    def _usual(self) -> dict[str, str]:
         return {self.standard(word): self.standard(usual) for usual, same in self.equivalents.items() for word in same}
+
+    @cached_property
+    def _less_usual(self) -> re.Pattern[str]:
+        return re.compile(any_of(self._usual))
 
     def standard(self, text: str) -> str:
         return " ".join(self.corrections.get(word, word) for word in _singular(text).split())
 
-    def folded(self, text: str) -> str:
-        """Standard text in the usual words: "wooden flooring" is "wood floor"."""
-        return " ".join(self._preferred.get(word, word) for word in self.standard(text).split())
-
     def key(self, text: str) -> str:
-        """The same for all variants of a phrase: "Granite counter-tops" and "granite counters"."""
-        return self.folded(text).replace(" ", "")
+        """The same for all variants of a phrase: "Granite counter-tops" and "granite worktop"."""
+        return self._less_usual.sub(lambda found: self._usual[found[0]], self.standard(text)).replace(" ", "")
 
     def any_of(self, phrases: Iterable[str]) -> str:
         """A pattern for the longest of `phrases` in standard text."""
@@ -96,4 +98,6 @@ def _singular(text: str) -> str:
 
 
 def _rewritten(text: str, steps: Iterable[tuple[str, str]]) -> str:
-    return reduce(lambda so_far, step: re.sub(*step, so_far, flags=re.ASCII), steps, text)
+    for pattern, replacement in steps:
+        text = re.sub(pattern, replacement, text, flags=re.ASCII)
+    return text
