@@ -32,6 +32,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--photos", type=int, default=2000)
     parser.add_argument("--latency", type=float, default=0.1, help="seconds")
+    parser.add_argument("--rounds", type=int, default=2, help="each stage's best time counts")
     options = parser.parse_args()
     originals = [file.read_bytes() for file in sorted(options.folder.glob("*.jpg"))]
 
@@ -46,10 +47,11 @@ def main() -> None:
 
         spark = start_spark(SETTINGS)
         seconds_by_stage(spark, feed, names[:50] + urls[50:100])  # warm-up
+        ways = {"files": names, "URLs": urls}
+        rounds = [{way: seconds_by_stage(spark, feed, ways[way]) for way in ways} for _ in range(options.rounds)]
         speeds = {}
-        for way, sources in (("files", names), ("URLs", urls)):
-            seconds = seconds_by_stage(spark, feed, sources)
-            reading, embedding = seconds["read_photos"], seconds["embed"]
+        for way in ways:
+            reading, embedding = (min(taken[way][stage] for taken in rounds) for stage in ("read_photos", "embed"))
             speeds[way] = options.photos / (reading + embedding)
             print(f"{way}: read {reading:.1f} s, embed {embedding:.1f} s, {speeds[way]:.0f} photos/s")
         print(f"URLs keep {speeds['URLs'] / speeds['files']:.0%} of the speed")

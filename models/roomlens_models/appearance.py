@@ -10,7 +10,7 @@ from roomlens_models.decoding import Picture
 
 HASH_BITS = 256
 # Differing bits. Resized and re-encoded copies differ in up to 8, and two bathrooms built to one plan in 48.
-COPY_DISTANCE = 24
+COPY_DISTANCE = 16
 
 _GRID = 64
 _FREQUENCIES = 16

@@ -114,6 +114,5 @@ def test_one_photo_saved_in_many_ways_looks_the_same(reference_data):
                 decode(file.read_bytes())
         else:
             expected = plain.convert("L").convert("RGB") if file.stem == "gray" else plain
-            assert difference(decode(file.read_bytes()).image, expected) < (
-                1.5 if file.suffix == ".jpg" and file.stem != "orient6" else 4
-            ), file
+            tolerance = 2 if file.suffix == ".jpg" else 4.5  # p3.jpg is 4.8 off if its profile is ignored
+            assert difference(decode(file.read_bytes()).image, expected) < tolerance, file

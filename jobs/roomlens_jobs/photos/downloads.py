@@ -10,6 +10,7 @@ from typing import IO, Any
 
 import aiohttp
 from aiohttp.abc import AbstractResolver
+from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from roomlens_jobs.photos.failures import PhotoFailure, too_large
@@ -93,9 +94,9 @@ class Downloader:
                     if response.status not in _REDIRECTS or "Location" not in response.headers:
                         return await self._save(response, file)
                     url = _parsed(response.headers["Location"], url)
-            except (aiohttp.InvalidURL, ValueError) as error:
+            except (aiohttp.InvalidURL, UnicodeError) as error:
                 raise PhotoFailure(f"not a valid URL: {error}") from error
-            except (aiohttp.ClientError, OSError) as error:
+            except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
                 if isinstance(error.__cause__, _PrivateAddressError):
                     raise PhotoFailure(f"{url.host} is a private address: add it to photos.allowed_hosts") from error
                 raise _BusyError(f"connection failed: {error}") from error

@@ -8,6 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from roomlens_jobs.feeds.values import writable
 from roomlens_jobs.lake import Lake, thumbnail_path
 from roomlens_jobs.photos.failures import PhotoFailure
 from roomlens_jobs.photos.fetching import fetch_all
@@ -52,7 +53,7 @@ def photo_id_of(content: bytes) -> str:
 
 def _examine(content: bytes | PhotoFailure, max_pixels: int) -> tuple[dict[str, Any], bytes | None]:
     if isinstance(content, PhotoFailure):
-        return {"status": "quarantined", "error": str(content), "retry": content.passing}, None
+        return {"status": "quarantined", "error": writable(str(content)), "retry": content.passing}, None
     try:
         picture = decode(content, max_pixels=max_pixels)
     except UnreadablePhotoError as error:

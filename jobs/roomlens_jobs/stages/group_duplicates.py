@@ -74,7 +74,7 @@ def _count_and_report(job: Job, listings: DataFrame, photos: DataFrame) -> int:
     total = 0
     for feed, count, quarantined, cause in sorted(tallies.collect()):
         if not count:
-            raise FeedError(f"The feed {feed} has no readable photo: no table names one, and its folder holds none.")
+            raise FeedError(f"The feed {feed} has no readable photo: none of its listings has a photo.")
         if quarantined == count:
             raise FeedError(f"The feed {feed} has no readable photo among {count:,}. The commonest cause: {cause}")
         if quarantined:

@@ -120,7 +120,8 @@ def test_local_files(tmp_path):
 
 class EveryNameIsLoopback(AbstractResolver):
     async def resolve(self, host, port=0, family=socket.AF_INET):
-        return [{"hostname": host, "host": "127.0.0.1", "port": port, "family": socket.AF_INET, "proto": 0, "flags": 0}]
+        found = {"hostname": host, "port": port, "family": socket.AF_INET, "proto": 0, "flags": 0}
+        return [found | {"host": "127.0.0.1"}] * 2  # most hosts have several addresses
 
     async def close(self):
         pass

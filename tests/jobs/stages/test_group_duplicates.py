@@ -21,8 +21,8 @@ def ref(name, feed="f", **more):
 def test_copies_share_a_group_and_nothing_else_does(job, table):
     files = [
         reading("a", PICTURE),
-        reading("b", PICTURE ^ (2**20 - 1)),
-        reading("c", PICTURE ^ (2**20 - 1) ^ (2**20 - 1) << 40),  # a copy of b, and too far from a
+        reading("b", PICTURE ^ (2**12 - 1)),
+        reading("c", PICTURE ^ (2**12 - 1) ^ (2**12 - 1) << 40),  # a copy of b, and too far from a
         reading("d", ANOTHER),
         reading("e", ANOTHER ^ (2**48 - 1)),  # agrees on most bands, but is another room
         reading("black"),
@@ -49,7 +49,7 @@ def test_copies_share_a_group_and_nothing_else_does(job, table):
 
 
 @pytest.mark.parametrize(
-    ("refs", "cause"), [([], "no table names one"), ([ref("b", "bad", refusal="no such file")], "no such file")]
+    ("refs", "cause"), [([], "none of its listings"), ([ref("b", "bad", refusal="no such file")], "no such file")]
 )
 def test_a_feed_with_no_readable_photo_is_named(job, table, refs, cause):
     listings = table("listings", {"feed": "f"}, {"feed": "bad"})
