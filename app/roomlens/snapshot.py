@@ -41,7 +41,7 @@ class Snapshot:
         try:
             cursor = self._database.cursor()
             cursor.execute("set TimeZone = 'UTC'")
-            return cursor.execute(query, parameters).to_arrow_reader(10_000)
+            return cursor.sql(query, params=parameters or None).to_arrow_reader(10_000)
         except duckdb.Error as error:
             raise RoomlensError(str(error)) from error
 

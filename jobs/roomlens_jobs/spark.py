@@ -17,6 +17,7 @@ _EVERYWHERE = {
     "spark.sql.execution.arrow.pyspark.enabled": "true",
     "spark.sql.execution.arrow.maxRecordsPerBatch": "2048",
     "spark.ui.showConsoleProgress": "false",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",  # several calls to the JVM for each expression
     # A manifest names its files, so no job is needed to list them.
     "spark.sql.sources.parallelPartitionDiscovery.threshold": "4096",
 }

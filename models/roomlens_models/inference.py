@@ -19,7 +19,7 @@ BATCH = 4
 
 def photo_vectors(network: Path, thumbnails: Sequence[bytes], threads: int = 0) -> Vectors:
     """One unit vector for each thumbnail. With `threads` at 0, all cores are used."""
-    _, height, width, _ = _compiled(network, threads).input().shape
+    height, width = (side.get_length() for side in list(_compiled(network, threads).input().partial_shape)[1:3])
     return run(network, np.stack([pixels(thumbnail, height, width) for thumbnail in thumbnails]), threads)
 
 
@@ -35,9 +35,13 @@ def run(network: Path, inputs: NDArray[Any], threads: int = 0) -> Vectors:
     return unit(np.concatenate(outputs)[: len(inputs)])
 
 
+def forget_networks() -> None:
+    """Free the memory of the networks that have been run."""
+    _compiled.cache_clear()
+
+
 @lru_cache(maxsize=4)
 def _compiled(network: Path, threads: int) -> ov.CompiledModel:
-    model = ov.Core().read_model(network)
-    model.reshape([BATCH, *list(model.input().partial_shape)[1:]])
-    # Left to itself, OpenVINO pins every process to the same core.
-    return ov.compile_model(model, "CPU", {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False})
+    # Left to itself, OpenVINO pins every process to the same core. The batch size stays open, because with a fixed one
+    # it compiles SigLIP into a network that gives other vectors.
+    return ov.compile_model(network, "CPU", {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False})

@@ -14,6 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from openvino import opset13
 from PIL import Image, ImageDraw
+from threadpoolctl import threadpool_limits
 
 Array = NDArray[np.float32]
 
@@ -28,7 +29,8 @@ def quantise(network: ov.Model) -> ov.Model:
     scenes = [_dead_leaves(random, height.get_length(), width.get_length())[None] for _ in range(_SCENES)]
     operations = [op for op in network.get_ordered_ops() if op.get_type_name() not in ("Constant", "Result")]
     first, *convolutions = (op for op in operations if op.get_type_name() == "Convolution")
-    _round_kernels(network, convolutions, scenes, random)
+    with threadpool_limits(1):  # the products are small, and threads that wait for each other cost far more
+        _round_kernels(network, convolutions, scenes, random)
 
     # The first convolution and the pooling head cost little, and lose the most in int8.
     last_relu = max(index for index, op in enumerate(operations) if op.get_type_name() == "Relu")

@@ -1,13 +1,36 @@
 """Commands for anyone."""
 
+import shlex
+import shutil
 import sys
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import roomlens
 from roomlens.cli.options import FormatOption, LakeOption, SecondLookOption
-from roomlens.output import Format, print_records
+from roomlens.output import Format, print_arrow, print_records
+
+
+def demo(
+    folder: Annotated[Path, Option(help="Where the sample and its lake are put.")] = Path("roomlens-demo"),
+    lake: Annotated[str | None, Option(metavar="PATH", help="Else the demo gets a lake of its own.")] = None,
+) -> None:
+    """Run the whole pipeline on a small drawn catalogue. It needs no data."""
+    print(
+        "The sample's pictures are drawn and its listings made up. The models and the stages are real.", file=sys.stderr
+    )
+    lake = lake or str(folder / "lake")
+    collections = roomlens.demo(folder, lake=lake)
+    rooms = roomlens.sql(
+        "select room, count(*) n from photo_rooms where is_room group by 1 order by 2 desc, 1", lake=lake
+    )
+    print("\nRooms: " + ", ".join(f"{row['room']} {row['n']}" for row in rooms.to_pylist()) + "\n")
+    print_arrow(collections.slice(0, 10), Format.TABLE)
+    command = "roomlens" if shutil.which("roomlens") else shlex.quote(sys.argv[0])
+    print(f"\nBrowse all {len(collections)} collections:  {command} serve --lake {shlex.quote(lake)}")
+    print(f"Run on your own photos:     {command} run FOLDER  (a sub-folder for each listing is enough)")
 
 
 def run(
@@ -31,4 +54,9 @@ def status(lake: LakeOption = None, format: FormatOption = Format.TABLE) -> None
     print_records(found.stages, format)
 
 
-COMMANDS = (run, status)
+def serve(lake: LakeOption = None, port: Annotated[int, Option(min=0, max=65535)] = 8765) -> None:
+    """Browse the live release's collections."""
+    roomlens.serve(port=port, lake=lake)
+
+
+COMMANDS = (demo, run, serve, status)

@@ -2,6 +2,10 @@
 
 from great_expectations.expectations.expectation import Expectation
 
-from roomlens_expectations.suites import catalogue, publishing, text, vision
+from roomlens_expectations.suites import catalogue, publishing, scoring, text, training, vision
 
-SUITES: dict[str, list[Expectation]] = catalogue.SUITES | text.SUITES | vision.SUITES | publishing.SUITES
+SUITES: dict[str, list[Expectation]] = {
+    table: suite
+    for branch in (catalogue, text, vision, training, scoring, publishing)
+    for table, suite in branch.SUITES.items()
+}

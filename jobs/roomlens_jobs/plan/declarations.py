@@ -63,3 +63,6 @@ FEED = Column("feed", "string", "The feed's name: its folder, or its file withou
 LISTING_ID = Column("listing_id", "string", "The listing's id within its feed")
 SOURCE = Column("source", "string", "The photo's path or URL, as the feed gives it")
 PHOTO_ID = Column("photo_id", "string", "Hash of the photo's bytes")
+
+# Which listings' golden labels choose thresholds; the others report quality. Spark SQL and DuckDB read it alike.
+TUNING_HALF = "md5(feed || '/' || listing_id) < '8'"

@@ -13,6 +13,13 @@ TABLES = (
         columns=(PHOTO_ID, ENCODER, VECTOR),
         grows=True,
     ),
+    Table(
+        "second_looks",
+        "The stronger model's vectors, for the photos where they change most.",
+        key=("photo_id", "encoder"),
+        columns=(PHOTO_ID, ENCODER, VECTOR, Column("reason", "string", "The room or phrase that most needed it")),
+        grows=True,
+    ),
 )
 
 STAGES = (
@@ -21,6 +28,15 @@ STAGES = (
         "Put each photo that has no vector yet through the ResNet50.",
         reads=("photos", "vectors"),
         writes=("vectors",),
+        conserves_rows=True,
+    ),
+    Stage(
+        "second_look",
+        "Show the stronger model the likely tops of collections, doubtful rooms and doubtful captions.",
+        reads=("photos", "vectors", "second_looks", "caption_labels", "phrases", "mentions"),
+        writes=("second_looks",),
+        settings=("second_look",),
+        vocabularies=("rooms", "prompts"),
         conserves_rows=True,
     ),
 )

@@ -1,0 +1,114 @@
+"""Collections: does the photo show it, is this its room, and does the listing say so?"""
+
+from functools import partial
+
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+
+from roomlens_jobs.job import Job, Result
+from roomlens_jobs.tables import table_of
+from roomlens_jobs.vision.encoding import network_cache
+from roomlens_jobs.vision.evidence import MENTION_WEIGHT, chance, collection_phrases
+from roomlens_jobs.vision.looks import Looks
+from roomlens_jobs.vision.prompts import ask_phrases
+from roomlens_jobs.vision.thresholds import choose_thresholds, with_threshold
+from roomlens_jobs.vocabulary import load_rooms
+
+WRONG_ROOM_WEIGHT = -1.0
+
+
+def run(
+    job: Job,
+    photos: DataFrame,
+    vectors: DataFrame,
+    second_looks: DataFrame,
+    photo_rooms: DataFrame,
+    phrases: DataFrame,
+    mentions: DataFrame,
+    golden_labels: DataFrame,
+) -> Result:
+    settings, rooms_of = job.settings, collection_phrases(phrases)
+    looks = Looks(job, photos, vectors, second_looks)
+    judges = looks.judges(partial(ask_phrases, rooms_of, cache=network_cache(job), settings=settings))
+    seen = looks.log_odds(list(rooms_of), *judges).withColumnRenamed("log_odds", "image_odds")
+
+    not_photos = [name for name, room in load_rooms(settings).items() if not room.is_photo]
+    odds = weighed(seen, with_rooms(photos, photo_rooms, not_photos), phrases, mentions).cache()
+    golden = golden_labels.where(F.col("task") == "feature")
+    thresholds = choose_thresholds(odds, rooms_of, golden, photos, settings.collection_precision)
+    candidates = with_verdict(with_threshold(odds, thresholds)).withColumnRenamed("label", "phrase").cache()
+
+    verdicts = dict(candidates.groupBy("verdict").count().collect())  # type: ignore[arg-type]
+    ends = [{"phrase": phrase, **threshold.row()} for phrase, threshold in thresholds.items()]
+    tables = {
+        "collections": ranked(candidates.where(F.col("verdict") == "included")),
+        "candidates": candidates,
+        "phrase_thresholds": table_of(job.spark, "phrase_thresholds", ends),
+    }
+    left_out = {verdict: rows for verdict, rows in verdicts.items() if verdict != "included"}
+    return Result(tables, rows_in=sum(verdicts.values()), dropped=left_out)
+
+
+def with_rooms(photos: DataFrame, photo_rooms: DataFrame, not_photos: list[str]) -> DataFrame:
+    """Add each photo's likely rooms. A floor plan or a picture covered in text has a flaw, as a blurred one does."""
+    rooms = photo_rooms.groupBy("photo_id").agg(
+        F.collect_list("room").alias("photo_rooms"),
+        F.bool_or(F.col("room").isin(not_photos) & (F.col("score") > 0.5)).alias("is_artwork"),
+    )
+    flaw = F.coalesce("flaw", F.when(F.col("is_artwork"), "not a photograph")).alias("flaw")
+    joined = photos.join(rooms, "photo_id", "inner")
+    return joined.select("photo_id", "feed", "listing_id", "duplicate_group", "photo_rooms", flaw)
+
+
+def weighed(seen: DataFrame, photos: DataFrame, phrases: DataFrame, mentions: DataFrame) -> DataFrame:
+    """One row for each photo and phrase, from the listing and sentence that back it best."""
+    label = F.col("phrase").alias("label")
+    asserted = mentions.where("asserted").select("feed", "listing_id", label, "sentence", F.col("rooms").alias("named"))
+    pairs = (
+        seen.join(photos, "photo_id", "inner")
+        .join(F.broadcast(phrases.where("is_collection").select(label, "rooms")), "label", "inner")
+        .join(asserted, ["feed", "listing_id", "label"], "left")
+    )
+    in_usual_room = (F.size("rooms") == 0) | F.arrays_overlap("photo_rooms", "rooms")
+    # "Bathrooms with granite counters" says nothing of the kitchen's. But "a yard with a pool" names only the
+    # surroundings, so a sentence narrows the phrase's rooms only where it names one of them.
+    narrows = F.arrays_overlap("named", "rooms")
+    backs_photo = F.arrays_overlap("photo_rooms", "named") | (~narrows & in_usual_room)
+    backed = F.col("sentence").isNotNull() & backs_photo
+    context = F.when(backed, MENTION_WEIGHT).when(in_usual_room, 0).otherwise(WRONG_ROOM_WEIGHT)
+    scored = pairs.withColumns(
+        {
+            "log_odds": F.col("image_odds") + context,
+            "room_fits": backed | in_usual_room,
+            "sentence": F.when(backed, F.col("sentence")),
+        }
+    )
+    clearest = Window.partitionBy("photo_id", "label").orderBy(
+        F.desc("log_odds"), F.length("sentence"), "sentence", "feed", "listing_id"
+    )
+    return (
+        scored.withColumn("place", F.row_number().over(clearest))
+        .where("place = 1")
+        .drop("photo_rooms", "rooms", "named")
+    )
+
+
+def with_verdict(odds: DataFrame) -> DataFrame:
+    copies = Window.partitionBy("label", "duplicate_group").orderBy(
+        F.col("flaw").isNotNull(), F.desc("log_odds"), "photo_id"
+    )
+    verdict = (
+        F.when(F.col("log_odds") < F.col("least_log_odds"), "below the threshold")
+        .when(F.col("flaw").isNotNull(), F.col("flaw"))
+        .when(F.row_number().over(copies) > 1, "near-duplicate")
+        .otherwise("included")
+    )
+    scores = {"score": chance(F.col("log_odds")), "image_score": chance(F.col("image_odds"))}
+    return odds.withColumns({"verdict": verdict, **scores})
+
+
+def ranked(included: DataFrame) -> DataFrame:
+    needs_the_text = F.col("image_odds") < F.col("least_log_odds")
+    evidence = F.when(F.col("sentence").isNull(), "image").when(needs_the_text, "text").otherwise("both")
+    rank = F.row_number().over(Window.partitionBy("phrase").orderBy(F.desc("log_odds"), "photo_id"))
+    return included.withColumns({"rank": rank, "evidence": evidence})

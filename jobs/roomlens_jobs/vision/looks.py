@@ -1,0 +1,96 @@
+"""What the two passes saw, as log-odds for any set of labels."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from roomlens_jobs.job import Job
+from roomlens_jobs.vision.encoding import vectors_of
+from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK, Encoder
+from roomlens_models.student import Student
+from roomlens_models.vectors import Vectors, unpack
+
+Judge = Callable[[Vectors], Vectors]  # from photos' vectors to their log-odds, a column for each label
+
+# Pairs below these log-odds (a 2% chance) are never made into rows, so there is no photos by phrases table.
+FLOOR = -4.0
+_MOST_LABELS_A_PHOTO = 16
+_MOST_LESSONS = 20_000
+
+
+@dataclass
+class Looks:
+    """The stored vectors of the readable photos of this catalogue."""
+
+    job: Job
+    photos: DataFrame
+    vectors: DataFrame
+    second_looks: DataFrame
+
+    @cached_property
+    def photo_ids(self) -> DataFrame:
+        return self.photos.where(F.col("status") == "ok").select("photo_id").distinct().cache()
+
+    @cached_property
+    def second(self) -> DataFrame:
+        if self.job.settings.second_look == 0:
+            return vectors_of(self.second_looks, SECOND_LOOK).limit(0)
+        return vectors_of(self.second_looks, SECOND_LOOK).join(self.photo_ids, "photo_id", "left_semi")
+
+    def judges(self, ask: Callable[[Encoder], Judge]) -> tuple[Judge, Judge | None]:
+        """The first pass, taught by the second looks so far; and the second look, if there has been any."""
+        zero_shot, (first, second) = ask(FIRST_PASS), self._lessons()
+        if not len(first):
+            return zero_shot, None
+        teacher = ask(SECOND_LOOK)
+        student = Student.fit(first, zero_shot(first), teacher(second))
+        return lambda photos: student(photos, zero_shot(photos)), teacher
+
+    def log_odds(
+        self, labels: Sequence[str], first: Judge, second: Judge | None, *, keep_best: bool = False
+    ) -> DataFrame:
+        """(photo_id, label, log_odds, second_look) for each likely pair, from the best look that the photo has had.
+
+        Vectors are scored where they lie, and only these narrow rows are joined.
+        """
+        by_first = _likely(vectors_of(self.vectors, FIRST_PASS), FIRST_PASS, first, labels, keep_best)
+        by_first = by_first.join(self.photo_ids, "photo_id", "left_semi").withColumn("second_look", F.lit(False))
+        if second is None:
+            return by_first
+        by_second = _likely(self.second, SECOND_LOOK, second, labels, keep_best).withColumn("second_look", F.lit(True))
+        return by_first.join(self.second, "photo_id", "left_anti").unionByName(by_second)
+
+    def _lessons(self) -> tuple[Vectors, Vectors]:
+        """Both vectors of the photos with a second look. Ids are hashes, so the first few are a fair sample."""
+        sample = (
+            self.second.select("photo_id", F.col("vector").alias("second")).orderBy("photo_id").limit(_MOST_LESSONS)
+        )
+        pairs = vectors_of(self.vectors, FIRST_PASS).join(F.broadcast(sample), "photo_id").toArrow().sort_by("photo_id")
+        return (
+            unpack(pairs["vector"].to_pylist(), FIRST_PASS.dimensions),
+            unpack(pairs["second"].to_pylist(), SECOND_LOOK.dimensions),
+        )
+
+
+def _likely(vectors: DataFrame, encoder: Encoder, judge: Judge, labels: Sequence[str], keep_best: bool) -> DataFrame:
+    dimensions, names = encoder.dimensions, list(labels)
+
+    def likely_pairs(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        for batch in batches:
+            odds = judge(unpack(batch["vector"].to_pylist(), dimensions))
+            places = np.argsort(np.argsort(-odds, axis=1), axis=1)
+            rows, columns = np.nonzero((odds > FLOOR) & (places < _MOST_LABELS_A_PHOTO) | keep_best & (places == 0))
+            # The last digits vary with how the rows were batched.
+            rounded = odds[rows, columns].astype(np.float64).round(2)
+            yield pa.record_batch(
+                [batch["photo_id"].take(rows), pa.array(names).take(columns), rounded], names=list("plo")
+            )
+
+    return vectors.select("photo_id", "vector").mapInArrow(
+        likely_pairs, "photo_id string, label string, log_odds double"
+    )  # type: ignore[arg-type]

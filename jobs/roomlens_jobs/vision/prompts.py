@@ -1,0 +1,51 @@
+"""Rooms and phrases as questions to the two encoders."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from roomlens_jobs.settings import Settings
+from roomlens_jobs.settings.section import Section
+from roomlens_jobs.vocabulary import load_rooms, load_vocabulary
+from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK, Encoder, NetworkCache
+from roomlens_models.zero_shot import PhrasePrompts, RoomPrompts, Scale
+
+# One scale serves every room, and one every phrase. docs/quality.md says where the numbers come from.
+_ROOM_SCALE = {SECOND_LOOK: Scale(4.0, -1.9), FIRST_PASS: Scale(2.4, -1.7)}
+_PHRASE_SCALE = {SECOND_LOOK: Scale(2.4, 4.5), FIRST_PASS: Scale(0.9, 12.1)}
+
+
+class Prompts(Section):
+    room: str
+    leading_rooms: list[str]
+    phrase: dict[str, float]
+    places: dict[str, str]
+
+
+def load_prompts(settings: Settings) -> Prompts:
+    return load_vocabulary("prompts", Prompts, settings)
+
+
+def ask_rooms(encoder: Encoder, cache: NetworkCache, settings: Settings) -> RoomPrompts:
+    """A column for each room, in the order of rooms.toml."""
+    template = load_prompts(settings).room
+    rooms = [[template.format(prompt=prompt) for prompt in room.prompts] for room in load_rooms(settings).values()]
+    return RoomPrompts.encode(rooms, partial(cache.prompt_vectors, encoder), _ROOM_SCALE[encoder])
+
+
+def ask_phrases(
+    rooms_of: Mapping[str, Sequence[str]], encoder: Encoder, cache: NetworkCache, settings: Settings
+) -> PhrasePrompts:
+    """A column for each phrase."""
+    prompts = load_prompts(settings)
+    phrases = [_weighted_prompts(phrase, rooms, prompts) for phrase, rooms in rooms_of.items()]
+    return PhrasePrompts.encode(phrases, partial(cache.prompt_vectors, encoder), _PHRASE_SCALE[encoder])
+
+
+def _weighted_prompts(phrase: str, rooms: Sequence[str], prompts: Prompts) -> dict[str, float]:
+    places = [prompts.places.get(room, room.replace("_", " ")) for room in rooms[:2] or ["anywhere"]]
+    weights: dict[str, float] = defaultdict(float)
+    for template, weight in prompts.phrase.items():
+        for place in places:
+            weights[template.format(room=place, phrase=phrase)] += weight / len(places)
+    return weights

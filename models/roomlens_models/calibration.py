@@ -1,0 +1,47 @@
+"""From scores to probabilities, and from probabilities to a threshold."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit
+
+LEAST_CHANCE = 0.6
+
+
+def fit_logistic(features: ArrayLike, targets: ArrayLike, usual: ArrayLike, firmness: ArrayLike) -> NDArray[np.float64]:
+    """Logistic regression whose weights stay near `usual` until the rows say otherwise.
+
+    `firmness` is the precision of that prior. Targets may be probabilities.
+    """
+    x, y, prior, precision = (np.asarray(values, np.float64) for values in (features, targets, usual, firmness))
+
+    def loss(weights: NDArray[np.float64]) -> float:
+        odds = x @ weights
+        return float(np.sum(np.logaddexp(0, odds) - y * odds) + precision @ (weights - prior) ** 2 / 2)
+
+    weights = prior
+    for _ in range(25):
+        chance = expit(x @ weights)
+        gradient = x.T @ (chance - y) + precision * (weights - prior)
+        step = np.linalg.solve((x.T * (chance * (1 - chance))) @ x + np.diag(precision), gradient)
+        while loss(weights - step) > loss(weights) + 1e-9:  # Newton's full step can overshoot
+            step /= 2
+        weights = weights - step
+        if np.abs(step).max() < 1e-4:
+            break
+    return weights
+
+
+def least_log_odds(histogram: NDArray[np.float64], judged: NDArray[np.float64], precision: float) -> float:
+    """The lowest threshold at which the photos let in are expected to be right with this `precision`.
+
+    `histogram` has rows of (log-odds, photos), and `judged` rows of (log-odds, present). Judged photos only bend the
+    scale, so a handful of them move a threshold a little, and none leave it where the scores alone put it.
+    """
+    scores, present = judged.T
+    slope, shift = fit_logistic(np.c_[scores, np.ones(len(scores))], present, usual=(1, 0), firmness=(4, 0.3))
+    steps, photos = histogram[np.argsort(-histogram[:, 0])].T
+    right = expit(slope * steps + shift)
+    # However sure the rest are, a photo that is not itself likely stays out.
+    passing = (np.cumsum(right * photos) >= precision * np.cumsum(photos)) & (right >= LEAST_CHANCE)
+    let_in = steps[np.logical_and.accumulate(passing)]
+    return float(let_in[-1]) if len(let_in) else np.inf
