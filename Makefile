@@ -8,19 +8,19 @@ demo: java | $(UV)
 	@.venv/bin/roomlens demo
 
 test: java | $(UV)
-	$(UV) run --locked pytest
+	$(UV) run --locked --all-extras pytest
 
 quick: | $(UV)
-	$(UV) run --locked pytest -m "not slow"
+	$(UV) run --locked --all-extras pytest -m "not slow"
 
 lint: | $(UV)
-	$(UV) run --locked ruff check
-	$(UV) run --locked ruff format --check
-	$(UV) run --locked mypy
-	$(UV) run --locked lint-imports
+	$(UV) run --locked --all-extras ruff check
+	$(UV) run --locked --all-extras ruff format --check
+	$(UV) run --locked --all-extras mypy
+	$(UV) run --locked --all-extras lint-imports
 
 docs: | $(UV)
-	$(UV) run --locked python docs/generate.py
+	$(UV) run --locked --all-extras python docs/generate.py
 
 java:
 	@java -version >/dev/null 2>&1 || { echo 'Roomlens needs Java 17 or 21: `apt install openjdk-17-jdk` or `brew install openjdk@17`.' >&2; exit 1; }

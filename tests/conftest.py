@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pytest
@@ -61,3 +62,26 @@ def table(spark):
         return spark.createDataFrame([[row.get(c.name) for c in declared.columns] for row in rows], declared.schema)
 
     return build
+
+
+@pytest.fixture(scope="session")
+def sample_feed(tmp_path_factory):
+    """The demo's drawn catalogue. Copy it before changing it."""
+    from roomlens.sample import draw_catalogue
+
+    return draw_catalogue(tmp_path_factory.mktemp("feeds") / "sample")
+
+
+@pytest.fixture(scope="session")
+def sample_lake(spark, sample_feed, tmp_path_factory):
+    """The sample after one whole run. Only for reading: `own_lake` is a copy to change."""
+    import roomlens
+
+    location = str(tmp_path_factory.mktemp("published") / "lake")
+    roomlens.run(sample_feed, lake=location, spark=TEST_SPARK)
+    return location
+
+
+@pytest.fixture
+def own_lake(sample_lake, tmp_path):
+    return str(shutil.copytree(sample_lake, tmp_path / "own lake"))

@@ -49,12 +49,14 @@ class StageRecord(BaseModel):
 
     def as_skipped(self, at: datetime) -> "StageRecord":
         reused = self.rows_in - sum(self.dropped.values())
-        return self.model_copy(update=dict(skipped=True, rows_out=0, reused=reused, started_at=at, seconds=0.0))
+        return self.model_copy(
+            update={"skipped": True, "rows_out": 0, "reused": reused, "started_at": at, "seconds": 0.0}
+        )
 
     def followed_by(self, later: "StageRecord") -> "StageRecord":
         """Two rounds of a stage as one record: what the first wrote is not "reused" by the second."""
         rows_out, seconds = self.rows_out + later.rows_out, self.seconds + later.seconds
-        return later.model_copy(update=dict(rows_out=rows_out, reused=self.reused, seconds=seconds))
+        return later.model_copy(update={"rows_out": rows_out, "reused": self.reused, "seconds": seconds})
 
 
 class Draft(BaseModel):

@@ -13,7 +13,7 @@ from roomlens_models.vectors import Vectors
 
 @dataclass(frozen=True)
 class RoomHeads:
-    """The layers learn a correction to what the prompts say, so a catalogue too small to learn from still gets rooms."""
+    """The layers learn a correction to what the prompts say, so even a tiny catalogue gets its rooms."""
 
     rooms: tuple[str, ...]
     prompts: Vectors  # one for each room

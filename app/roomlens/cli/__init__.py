@@ -4,7 +4,7 @@ import sys
 
 from typer import Typer
 
-from roomlens.cli import analysts, anyone, platform
+from roomlens.cli import analysts, anyone, engineers, platform
 from roomlens.output import plain
 from roomlens_jobs.errors import RoomlensError
 from roomlens_models.errors import ModelError
@@ -16,7 +16,12 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for audience, module in {"Anyone": anyone, "Analysts": analysts, "Platform team": platform}.items():
+for audience, module in {
+    "Anyone": anyone,
+    "Analysts": analysts,
+    "ML engineers": engineers,
+    "Platform team": platform,
+}.items():
     for command in module.COMMANDS:
         app.command(rich_help_panel=audience)(command)
 

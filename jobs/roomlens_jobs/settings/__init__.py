@@ -16,7 +16,9 @@ from pydantic_settings import (
 
 from roomlens_jobs.errors import RoomlensError
 from roomlens_jobs.settings.catalogue import FeedSettings, PhotoSettings
+from roomlens_jobs.settings.operations import OperationSettings
 from roomlens_jobs.settings.text import TextSettings
+from roomlens_jobs.settings.training import TrainingSettings
 
 CONFIG_VARIABLE = "ROOMLENS_CONFIG"
 
@@ -47,6 +49,8 @@ class Settings(BaseSettings):
     feeds: FeedSettings = FeedSettings()
     photos: PhotoSettings = PhotoSettings()
     text: TextSettings = TextSettings()
+    training: TrainingSettings = TrainingSettings()
+    operations: OperationSettings = OperationSettings()
 
     @classmethod
     def settings_customise_sources(

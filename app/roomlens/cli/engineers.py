@@ -1,0 +1,5 @@
+"""Commands for ML engineers."""
+
+from collections.abc import Callable
+
+COMMANDS: tuple[Callable[..., None], ...] = ()
