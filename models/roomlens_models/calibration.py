@@ -4,8 +4,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
-LEAST_CHANCE = 0.6
-
 
 def fit_logistic(features: ArrayLike, targets: ArrayLike, usual: ArrayLike, firmness: ArrayLike) -> NDArray[np.float64]:
     """Logistic regression whose weights stay near `usual` until the rows say otherwise.
@@ -41,7 +39,8 @@ def least_log_odds(histogram: NDArray[np.float64], judged: NDArray[np.float64], 
     slope, shift = fit_logistic(np.c_[scores, np.ones(len(scores))], present, usual=(1, 0), firmness=(4, 0.3))
     steps, photos = histogram[np.argsort(-histogram[:, 0])].T
     right = expit(slope * steps + shift)
-    # However sure the rest are, a photo that is not itself likely stays out.
-    passing = (np.cumsum(right * photos) >= precision * np.cumsum(photos)) & (right >= LEAST_CHANCE)
+    # However sure the rest are, a photo stays out if it is five times as likely to be wrong as is allowed on average.
+    is_likely = right >= max(1 - 5 * (1 - precision), 0.5)
+    passing = (np.cumsum(right * photos) >= precision * np.cumsum(photos)) & is_likely
     let_in = steps[np.logical_and.accumulate(passing)]
     return float(let_in[-1]) if len(let_in) else np.inf

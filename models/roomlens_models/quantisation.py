@@ -106,4 +106,4 @@ def _dead_leaves(random: np.random.Generator, height: int, width: int) -> Array:
         shape = draw.rectangle if random.random() < 0.7 else draw.ellipse
         shape([*(centre - reach), *(centre + reach)], fill=colour)
     grainy = np.asarray(canvas.resize((width, height))) + random.normal(0, 3, (height, width, 3))
-    return grainy.clip(0, 255).astype(np.float32)
+    return np.asarray(grainy.clip(0, 255), np.float32)

@@ -148,8 +148,8 @@ def hot_tub(c: Canvas) -> None:
     c.oval("#f2f2ee", 24, 33, 96, 56)
     c.oval("#4cc3e0", 29, 36, 91, 53)
     for _ in range(70):
-        x, y, size = c.random.uniform(37, 81), c.random.uniform(39, 48), c.random.uniform(0.6, 2.2)
-        c.oval("#effcff", x, y, x + size, y + size)
+        left, top, size = c.random.uniform(37, 81), c.random.uniform(39, 48), c.random.uniform(0.6, 2.2)
+        c.oval("#effcff", left, top, left + size, top + size)
     for x in (46, 60, 74):
         c.line("#f4f7f8", 1, x, 35, x - 2, 30, x + 2, 25, x, 20)
     c.box("#7a4c2a", 48, 68, 72, 76)

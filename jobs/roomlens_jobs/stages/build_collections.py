@@ -38,7 +38,7 @@ def run(
     thresholds = choose_thresholds(odds, rooms_of, golden, photos, settings.collection_precision)
     candidates = with_verdict(with_threshold(odds, thresholds)).withColumnRenamed("label", "phrase").cache()
 
-    verdicts = dict(candidates.groupBy("verdict").count().collect())  # type: ignore[arg-type]
+    verdicts: dict[str, int] = dict(candidates.groupBy("verdict").count().collect())
     ends = [{"phrase": phrase, **threshold.row()} for phrase, threshold in thresholds.items()]
     tables = {
         "collections": ranked(candidates.where(F.col("verdict") == "included")),

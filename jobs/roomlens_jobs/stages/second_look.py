@@ -15,8 +15,10 @@ from roomlens_jobs.vocabulary import load_rooms
 from roomlens_models.encoders import SECOND_LOOK, Encoder
 
 # Each round teaches the first pass, which then chooses the next round better.
-ROUNDS = 3
-LEADING_WEIGHT = 5
+ROUNDS = 4
+# Beside 1 for any other room or phrase.
+LEADING_ROOM_WEIGHT = 30
+CHOSEN_PHRASE_WEIGHT = 10
 
 
 def run(
@@ -70,12 +72,16 @@ def worth_of_a_look(looks: Looks, caption_labels: DataFrame, phrases: DataFrame,
     odds = odds.withColumn("chance", chance(F.col("log_odds") + F.coalesce("from_text", F.lit(0)))).cache()
 
     asked_for = phrases.where(F.col("origin").isin("golden", "pinned")).select(quoted).collect()
-    leads = F.col("label").isin(*load_prompts(settings).leading_rooms, *(row.label for row in asked_for))
+    weight = (
+        F.when(F.col("label").isin(load_prompts(settings).leading_rooms), LEADING_ROOM_WEIGHT)
+        .when(F.col("label").isin([row.label for row in asked_for]), CHOSEN_PHRASE_WEIGHT)
+        .otherwise(1)
+    )
     # A small collection gains more from one photo than a large one does. The constant keeps freaks from winning.
     sizes = odds.groupBy("label").agg((F.round(F.sum("chance")) + 30).alias("size"))
     # A room needs a look when it is in doubt; a collection also when the photo would be near its top.
-    doubt = F.least(F.lit(1), (1 - F.col("chance")) / F.when(F.col("label").isin(rooms), 1).otherwise(0.3))
-    worth = F.col("chance") * doubt * F.when(leads, LEADING_WEIGHT).otherwise(1) / F.col("size")
+    doubt = F.least(F.lit(1), (1 - F.col("chance")) * F.when(F.col("label").isin(rooms), 1).otherwise(2))
+    worth = F.col("chance") * doubt * weight / F.col("size") ** 0.75
     pairs = odds.join(F.broadcast(sizes), "label", "inner").withColumn("worth", worth.cast("decimal(18,9)"))
     return pairs.groupBy("photo_id").agg(
         F.sum("worth").alias("worth"), F.max_by("label", F.struct("worth", "label")).alias("reason")

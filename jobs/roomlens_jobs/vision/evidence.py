@@ -28,4 +28,4 @@ def with_captions(room_odds: DataFrame, captioned: DataFrame) -> DataFrame:
 
 def collection_phrases(phrases: DataFrame) -> dict[str, list[str]]:
     """Each phrase that gets a collection, with its rooms."""
-    return dict(sorted(phrases.where("is_collection").select("phrase", "rooms").collect()))  # type: ignore[arg-type]
+    return dict(sorted(phrases.where("is_collection").select("phrase", "rooms").collect()))

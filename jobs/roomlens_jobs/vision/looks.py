@@ -1,6 +1,6 @@
 """What the two passes saw, as log-odds for any set of labels."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -80,7 +80,7 @@ class Looks:
 def _likely(vectors: DataFrame, encoder: Encoder, judge: Judge, labels: Sequence[str], keep_best: bool) -> DataFrame:
     dimensions, names = encoder.dimensions, list(labels)
 
-    def likely_pairs(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def likely_pairs(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             odds = judge(unpack(batch["vector"].to_pylist(), dimensions))
             places = np.argsort(np.argsort(-odds, axis=1), axis=1)
@@ -93,4 +93,4 @@ def _likely(vectors: DataFrame, encoder: Encoder, judge: Judge, labels: Sequence
 
     return vectors.select("photo_id", "vector").mapInArrow(
         likely_pairs, "photo_id string, label string, log_odds double"
-    )  # type: ignore[arg-type]
+    )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import product
 
 from roomlens_jobs.settings import Settings
 from roomlens_jobs.settings.section import Section
@@ -11,8 +12,8 @@ from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK, Encoder, NetworkCa
 from roomlens_models.zero_shot import PhrasePrompts, RoomPrompts, Scale
 
 # One scale serves every room, and one every phrase. docs/quality.md says where the numbers come from.
-_ROOM_SCALE = {SECOND_LOOK: Scale(4.0, -1.9), FIRST_PASS: Scale(2.4, -1.7)}
-_PHRASE_SCALE = {SECOND_LOOK: Scale(2.4, 4.5), FIRST_PASS: Scale(0.9, 12.1)}
+_ROOM_SCALE = {SECOND_LOOK: Scale(4.0, -2.0), FIRST_PASS: Scale(2.4, -1.8)}
+_PHRASE_SCALE = {SECOND_LOOK: Scale(2.5, 4.2), FIRST_PASS: Scale(1.0, 11.0)}
 
 
 class Prompts(Section):
@@ -20,6 +21,7 @@ class Prompts(Section):
     leading_rooms: list[str]
     phrase: dict[str, float]
     places: dict[str, str]
+    rivals: dict[str, list[str]]
 
 
 def load_prompts(settings: Settings) -> Prompts:
@@ -45,7 +47,7 @@ def ask_phrases(
 def _weighted_prompts(phrase: str, rooms: Sequence[str], prompts: Prompts) -> dict[str, float]:
     places = [prompts.places.get(room, room.replace("_", " ")) for room in rooms[:2] or ["anywhere"]]
     weights: dict[str, float] = defaultdict(float)
-    for template, weight in prompts.phrase.items():
-        for place in places:
-            weights[template.format(room=place, phrase=phrase)] += weight / len(places)
+    rivals = [f" with {rival}" for rival in prompts.rivals.get(phrase, [])] or [""]
+    for (template, weight), place, rival in product(prompts.phrase.items(), places, rivals):
+        weights[template.format(room=place, phrase=phrase, rival=rival)] += weight / len(places) / len(rivals)
     return weights
