@@ -1,4 +1,8 @@
 from .demonstration import demo as demo
+from .evaluation import evaluate as evaluate
+from .explanations import explain as explain
+from .phrase_list import curate as curate
+from .phrase_list import phrases as phrases
 from .pipeline import run as run
 from .pipeline import stage as stage
 from .queries import sql as sql

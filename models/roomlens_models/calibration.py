@@ -32,12 +32,13 @@ def fit_logistic(features: ArrayLike, targets: ArrayLike, usual: ArrayLike, firm
 def least_log_odds(histogram: NDArray[np.float64], judged: NDArray[np.float64], precision: float) -> float:
     """The lowest threshold at which the photos let in are expected to be right with this `precision`.
 
-    `histogram` has rows of (log-odds, photos), and `judged` rows of (log-odds, present). Judged photos only bend the
-    scale, so a handful of them move a threshold a little, and none leave it where the scores alone put it.
+    `histogram` has rows of (log-odds to one decimal, photos), and `judged` rows of (log-odds, present). Judged photos
+    only bend the scale, so a handful move a threshold a little, and none leave it where the scores alone put it.
     """
     scores, present = judged.T
     slope, shift = fit_logistic(np.c_[scores, np.ones(len(scores))], present, usual=(1, 0), firmness=(4, 0.3))
-    steps, photos = histogram[np.argsort(-histogram[:, 0])].T
+    steps = np.arange(120, -41, -1) / 10
+    photos = np.bincount((120 - histogram[:, 0] * 10).round().clip(0, 160).astype(int), histogram[:, 1], len(steps))
     right = expit(slope * steps + shift)
     # However sure the rest are, a photo stays out if it is five times as likely to be wrong as is allowed on average.
     is_likely = right >= max(1 - 5 * (1 - precision), 0.5)

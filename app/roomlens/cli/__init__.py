@@ -1,10 +1,11 @@
 """The `roomlens` command. Each sub-command parses, calls the Python API and prints."""
 
 import sys
+from collections.abc import Callable
 
 from typer import Typer
 
-from roomlens.cli import analysts, anyone, engineers, platform
+from roomlens.cli import analysts, anyone, engineers, platform, quality
 from roomlens.output import plain
 from roomlens_jobs.errors import RoomlensError
 from roomlens_models.errors import ModelError
@@ -16,13 +17,14 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for audience, module in {
-    "Anyone": anyone,
-    "Analysts": analysts,
-    "ML engineers": engineers,
-    "Platform team": platform,
-}.items():
-    for command in module.COMMANDS:
+_COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
+    "Anyone": anyone.COMMANDS,
+    "Analysts": analysts.COMMANDS,
+    "ML engineers": (*engineers.COMMANDS, *quality.COMMANDS),
+    "Platform team": platform.COMMANDS,
+}
+for audience, commands in _COMMANDS.items():
+    for command in commands:
         app.command(rich_help_panel=audience)(command)
 
 

@@ -34,13 +34,16 @@ def demo(
 
 
 def run(
-    feeds: Annotated[list[str], Argument(metavar="FEED...", help="A folder of listings and photos, or one export.")],
+    feeds: Annotated[
+        list[str] | None,
+        Argument(metavar="FEED...", help="Folders or exports. Feeds that are not named stay as they are."),
+    ] = None,
     lake: LakeOption = None,
     second_look: SecondLookOption = None,
     daily: Annotated[bool, Option("--daily", help="Keep the live phrases and room model.")] = False,
 ) -> None:
     """Take feeds to a published release. Only what is new or changed is worked on."""
-    roomlens.run(*feeds, daily=daily, lake=lake, second_look=second_look)
+    roomlens.run(*feeds or (), daily=daily, lake=lake, second_look=second_look)
 
 
 def status(lake: LakeOption = None, format: FormatOption = Format.TABLE) -> None:
