@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from string import digits
+from typing import Any
 
 from roomlens_jobs.feeds.values import squeezed
 from roomlens_jobs.settings import Settings
@@ -11,6 +12,7 @@ from roomlens_jobs.vocabulary import load_vocabulary
 
 
 class _Vocabulary(Section):
+    private: list[str]
     listing: dict[str, list[str]]
     photo: dict[str, list[str]]
     golden: dict[str, list[str]]
@@ -51,6 +53,14 @@ class Columns:
         self.golden = Aliases(usual.golden, {})
         kinds = (self.listing, self.photo, self.golden)
         self._known = {name for kind in kinds for names in kind.names.values() for name in names}
+        private = [squeezed(words) for words in usual.private]
+        self._is_private = lru_cache(maxsize=4096)(lambda name: any(words in squeezed(name) for words in private))
+
+    def public(self, cell: Any) -> Any:
+        """A record without its private columns, at any depth."""
+        if isinstance(cell, dict):
+            return {name: self.public(inner) for name, inner in cell.items() if not self._is_private(name)}
+        return [self.public(inner) for inner in cell] if isinstance(cell, list) else cell
 
     def known(self, cells: Iterable[object]) -> list[str]:
         """The cells that are names of columns."""

@@ -46,7 +46,9 @@ class Feed:
         if not is_table(address):
             raise FeedError(f"{location} is not a feed. Name a folder, or a CSV, JSON, Parquet or Excel file.")
         folder, _, file = address.rpartition("/")
-        return cls(split_extension(name)[0], folder, file)
+        # Every city's export is called listings.csv, and feeds of one name would replace each other.
+        is_generic = _role_by_name(name) and Path(folder).name
+        return cls(Path(folder).name if is_generic else split_extension(name)[0], folder, file)
 
     @property
     def address(self) -> str:

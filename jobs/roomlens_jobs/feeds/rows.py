@@ -47,7 +47,7 @@ class Rows:
             title=self._within_limit(plain_text(fields.get("title")), place),
             description=self._within_limit(plain_text(fields.get("description")), place),
             location=plain_text(fields.get("location")),
-            extra=_as_json(extra),
+            extra=_as_json(self._columns.public(extra)),
             modified=modified,
             **numbers,
         )

@@ -228,3 +228,23 @@ def test_sample_exports(read, reference_data, file, id, description, statuses, p
     }
     assert {row["status"] for row in found.listings.values()} == statuses
     assert [photo["uri"][:8] for photo in found.photos] == ["https://"] * photos
+
+
+def test_private_columns_never_reach_the_lake(read):
+    record = {
+        "ListingKey": "1",
+        "PublicRemarks": "A home.",
+        "PoolPrivateYN": "Y",
+        "PrivateRemarks": "Key under the mat",
+        "Lock Box Code": "4711",
+        "ShowingInstructions": "Vacant",
+        "ListAgent": {"Name": "An agency", "PreferredPhone": "555"},
+    }
+    extra = json.loads(read({"Property.json": {"value": [record]}}).listings["1"]["extra"])
+    assert extra == {"PoolPrivateYN": "Y", "ListAgent": {"Name": "An agency"}}
+
+
+def test_two_exports_called_listings_are_two_feeds(folder):
+    root = folder({"austin/listings.csv": "", "boston/Listings.csv": "", "boston/march.csv": ""})
+    files = ("austin/listings.csv", "boston/Listings.csv", "boston/march.csv")
+    assert [find_feed(str(root / file)).name for file in files] == ["austin", "boston", "march"]
