@@ -29,16 +29,22 @@ def fit_logistic(features: ArrayLike, targets: ArrayLike, usual: ArrayLike, firm
     return weights
 
 
-def least_log_odds(histogram: NDArray[np.float64], judged: NDArray[np.float64], precision: float) -> float:
+def least_log_odds(
+    histogram: NDArray[np.float64], judged: NDArray[np.float64], precision: float, usual_top: float = np.inf
+) -> float:
     """The lowest threshold at which the photos let in are expected to be right with this `precision`.
 
     `histogram` has rows of (log-odds to one decimal, photos), and `judged` rows of (log-odds, present). Judged photos
     only bend the scale, so a handful move a threshold a little, and none leave it where the scores alone put it.
+    If the best photos score above `usual_top`, the whole scale is taken to be too high by as much.
     """
+    steps = np.arange(200, -41, -1) / 10
+    photos = np.bincount((200 - histogram[:, 0] * 10).round().clip(0, 240).astype(int), histogram[:, 1], len(steps))
+    best_twentieth = np.cumsum(photos) > photos[steps > 0].sum() / 20
+    excess = max(steps[best_twentieth.argmax()] - usual_top, 0) if photos.any() else 0
+
     scores, present = judged.T
-    slope, shift = fit_logistic(np.c_[scores, np.ones(len(scores))], present, usual=(1, 0), firmness=(4, 0.3))
-    steps = np.arange(120, -41, -1) / 10
-    photos = np.bincount((120 - histogram[:, 0] * 10).round().clip(0, 160).astype(int), histogram[:, 1], len(steps))
+    slope, shift = fit_logistic(np.c_[scores, np.ones(len(scores))], present, usual=(1, -excess), firmness=(4, 0.3))
     right = expit(slope * steps + shift)
     # However sure the rest are, a photo stays out if it is five times as likely to be wrong as is allowed on average.
     is_likely = right >= max(1 - 5 * (1 - precision), 0.5)

@@ -40,7 +40,7 @@ class Settings(BaseSettings):
     """How many photos get a second look. Unset, it is 2,000 or 1% of the photos, whichever is more."""
     room_precision: float = Field(0.95, gt=0, lt=1)
     """The share of room labels that should be right. Each room's threshold is set for it."""
-    collection_precision: float = Field(0.92, gt=0, lt=1)
+    collection_precision: float = Field(0.9, gt=0, lt=1)
     """The share of a collection's photos that should show its phrase. Each collection ends accordingly."""
     photos_per_commit: PositiveInt = 200_000
     """Photos read or embedded between two commits: the most work that a crash can cost."""

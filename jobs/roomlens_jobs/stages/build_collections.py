@@ -1,6 +1,7 @@
 """Collections: does the photo show it, is this its room, and does the listing say so?"""
 
 from functools import partial
+from itertools import chain
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
@@ -14,7 +15,14 @@ from roomlens_jobs.vision.prompts import ask_phrases
 from roomlens_jobs.vision.thresholds import choose_thresholds, with_threshold
 from roomlens_jobs.vocabulary import load_rooms
 
+# In log-odds, for a photo that no sentence backs. The encoder takes any sofa for a sofa bed, so the less is known of
+# how well it sees a phrase, the more plainly the photo must show it.
+UNBACKED_WEIGHT = {"golden": 0.0, "built_in": -1.5, "pinned": -1.5, "mined": -5.0}
 WRONG_ROOM_WEIGHT = -1.0
+# Where a phrase's best photos score higher than this, so do its look-alikes, and its threshold rises to match.
+USUAL_TOP = 6.0
+# Photos that miss their threshold by more than this are not worth a row.
+NEAR_MISS = 3.0
 
 
 def run(
@@ -35,8 +43,10 @@ def run(
     not_photos = [name for name, room in load_rooms(settings).items() if not room.is_photo]
     odds = weighed(seen, with_rooms(photos, photo_rooms, not_photos), phrases, mentions).cache()
     golden = golden_labels.where(F.col("task") == "feature")
-    thresholds = choose_thresholds(odds, rooms_of, golden, photos, settings.collection_precision)
-    candidates = with_verdict(with_threshold(odds, thresholds)).withColumnRenamed("label", "phrase").cache()
+    thresholds = choose_thresholds(odds, rooms_of, golden, photos, settings.collection_precision, USUAL_TOP)
+    came_close = F.greatest("log_odds", "image_odds") >= F.least(F.col("least_log_odds"), F.lit(NEAR_MISS)) - NEAR_MISS
+    candidates = with_verdict(with_threshold(odds, thresholds).where(came_close))
+    candidates = candidates.withColumnRenamed("label", "phrase").cache()
 
     verdicts: dict[str, int] = dict(candidates.groupBy("verdict").count().collect())
     ends = [{"phrase": phrase, **threshold.row()} for phrase, threshold in thresholds.items()]
@@ -66,7 +76,7 @@ def weighed(seen: DataFrame, photos: DataFrame, phrases: DataFrame, mentions: Da
     asserted = mentions.where("asserted").select("feed", "listing_id", label, "sentence", F.col("rooms").alias("named"))
     pairs = (
         seen.join(photos, "photo_id", "inner")
-        .join(F.broadcast(phrases.where("is_collection").select(label, "rooms")), "label", "inner")
+        .join(F.broadcast(phrases.where("is_collection").select(label, "rooms", "origin")), "label", "inner")
         .join(asserted, ["feed", "listing_id", "label"], "left")
     )
     in_usual_room = (F.size("rooms") == 0) | F.arrays_overlap("photo_rooms", "rooms")
@@ -75,7 +85,8 @@ def weighed(seen: DataFrame, photos: DataFrame, phrases: DataFrame, mentions: Da
     narrows = F.arrays_overlap("named", "rooms")
     backs_photo = F.arrays_overlap("photo_rooms", "named") | (~narrows & in_usual_room)
     backed = F.col("sentence").isNotNull() & backs_photo
-    context = F.when(backed, MENTION_WEIGHT).when(in_usual_room, 0).otherwise(WRONG_ROOM_WEIGHT)
+    unbacked = F.create_map(*map(F.lit, chain(*UNBACKED_WEIGHT.items())))[F.col("origin")]
+    context = F.when(backed, MENTION_WEIGHT).otherwise(unbacked + F.when(in_usual_room, 0).otherwise(WRONG_ROOM_WEIGHT))
     scored = pairs.withColumns(
         {
             "log_odds": F.col("image_odds") + context,

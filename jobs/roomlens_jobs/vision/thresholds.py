@@ -1,5 +1,6 @@
 """A threshold for each room and phrase."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -24,7 +25,12 @@ class Threshold:
 
 
 def choose_thresholds(
-    odds: DataFrame, labels: Iterable[str], golden: DataFrame, photos: DataFrame, precision: float
+    odds: DataFrame,
+    labels: Iterable[str],
+    golden: DataFrame,
+    photos: DataFrame,
+    precision: float,
+    usual_top: float = math.inf,
 ) -> dict[str, Threshold]:
     """`odds` has (photo_id, label, log_odds), and `golden` the golden labels of the same task."""
     steps = odds.groupBy("label", (F.floor(F.col("log_odds") * 10) / 10).alias("step")).count()
@@ -32,7 +38,7 @@ def choose_thresholds(
     histograms = _by_label(steps.collect())
     judged = _by_label(tuning.select("label", F.greatest("log_odds", F.lit(FLOOR)), "present").collect())
     return {
-        label: Threshold(least_log_odds(histograms[label], judged[label], precision), len(judged[label]))
+        label: Threshold(least_log_odds(histograms[label], judged[label], precision, usual_top), len(judged[label]))
         for label in labels
     }
 

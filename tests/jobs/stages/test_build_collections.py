@@ -35,7 +35,9 @@ def candidates(spark, table):
         ),
     )
     rooms = table("photo_rooms", *({"photo_id": photo, "room": row[1], "score": 0.9} for photo, row in PHOTOS.items()))
-    phrases = table("phrases", {"phrase": GRANITE, "rooms": ["kitchen", "bathroom"], "is_collection": True})
+    phrases = table(
+        "phrases", {"phrase": GRANITE, "rooms": ["kitchen", "bathroom"], "is_collection": True, "origin": "golden"}
+    )
     mentions = table(
         "mentions",
         *(
