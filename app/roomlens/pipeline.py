@@ -34,9 +34,8 @@ def run_stages(
     lake = Lake.open(settings.lake, create=names[0] == "ingest")
     records = {}
     with quiet(settings) as console:
-        this_run = Run(
-            settings, lake, tuple(map(os.fspath, feeds)), lambda line: console.print(f"  {line}", style="dim")
-        )
+        named = tuple(os.fspath(feed) for feed in feeds)
+        this_run = Run(settings, lake, named, lambda line: console.print(f"  {line}", style="dim"))
         for name in names:
             with progress_bar(name, console):
                 records[name] = run_stage(name, this_run, force=force)

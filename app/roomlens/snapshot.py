@@ -8,28 +8,29 @@ import pyarrow as pa
 
 from roomlens_jobs.errors import RoomlensError
 from roomlens_jobs.lake import Lake
-from roomlens_jobs.records import Draft, drafts, releases
+from roomlens_jobs.records import Draft, TableFiles, drafts, find_release
+from roomlens_jobs.takedowns import current_takedowns
 
 
 class Snapshot:
-    """The pointer is resolved once, here, so that no query mixes two releases."""
+    """The pointer is resolved once, here, so that no query mixes two releases. No view shows what is taken down."""
 
     def __init__(self, lake: Lake, manifest: Draft, number: int | None = None) -> None:
         self.lake, self.manifest, self.number = lake, manifest, number
         self._database = duckdb.connect(config={"autoinstall_known_extensions": False})
-        for name, table in manifest.tables.items():
-            self._database.read_parquet([glob.escape(lake.url(file)) for file in table.files]).create_view(name)
+        if lake.is_remote:
+            from obstore.fsspec import FsspecStore  # DuckDB's own S3 reader is a download
+
+            self._database.register_filesystem(FsspecStore("s3"))
+        self._database.execute("create schema taken_down")
+        self._takedowns = current_takedowns(lake)
+        self.add_views(manifest.tables)
 
     @classmethod
     def of_release(cls, lake: Lake, number: int | None = None) -> Self:
         """The live release, or the one with this number."""
-        numbers = releases(lake).numbers()
-        if not numbers:
-            raise RoomlensError(f"{lake.location} has no release yet. `roomlens run FEED` publishes one.")
-        if number is not None and number not in numbers:
-            raise RoomlensError(f"There is no release {number}. The live one is {numbers[-1]}.")
-        number = number or numbers[-1]
-        return cls(lake, releases(lake).read(number), number)
+        number, release = find_release(lake, number)
+        return cls(lake, release, number)
 
     @classmethod
     def of_draft(cls, lake: Lake) -> Self:
@@ -47,3 +48,19 @@ class Snapshot:
 
     def rows(self, query: str, **parameters: Any) -> list[dict[str, Any]]:
         return list(self.stream(query, **parameters).read_all().to_pylist())
+
+    def add_views(self, tables: dict[str, TableFiles]) -> None:
+        try:
+            for name, table in tables.items():
+                self._create_view(name, table)
+        except duckdb.Error as error:
+            raise RoomlensError(f"A table of {self.lake.location} cannot be read: {error}") from error
+
+    def _create_view(self, name: str, table: TableFiles) -> None:
+        files = [self.lake.url(file) for file in table.files]
+        rows = self._database.read_parquet(files if self.lake.is_remote else [glob.escape(file) for file in files])
+        for keys in self._takedowns.hidden_keys(rows.columns):
+            hidden = f"taken_down.{'_'.join(keys.column_names)}"
+            self._database.execute(f"create table if not exists {hidden} as from keys")
+            rows = rows.join(self._database.table(hidden), ", ".join(keys.column_names), how="anti")
+        rows.create_view(name)

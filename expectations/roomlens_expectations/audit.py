@@ -39,7 +39,7 @@ class Outcome:
 def audit(frame: DataFrame, contract: Contract) -> list[Outcome]:
     """One outcome for each declared check. A check that could not run has failed."""
     frame, checks = _with_structure_checks(frame, contract)
-    checks |= {_name(expectation): expectation for expectation in SUITES[contract.table]}
+    checks |= {name_of(expectation): expectation for expectation in SUITES[contract.table]}
     passed = {_check_of(result): result.success for result in _validate(frame, checks, "BOOLEAN_ONLY").results}
     return [
         Outcome(name, True) if passed.get(name) else _explain(frame, name, checks[name], contract) for name in checks
@@ -76,7 +76,7 @@ def _explain(frame: DataFrame, name: str, expectation: Expectation, contract: Co
     rows = found.get("unexpected_rows")
     shown = (*contract.key, getattr(expectation, "column", None))
     sample = [] if rows is None else rows[:_SAMPLE_ROWS]
-    cells = ({column: value for column, value in row.asDict().items() if column in shown} for row in sample)
+    cells = ({column: value for column, value in row.items() if column in shown} for row in sample)
     return Outcome(name, False, observed, tuple(json.dumps(row, default=str, ensure_ascii=False) for row in cells))
 
 
@@ -97,7 +97,7 @@ def _whole_frame() -> BatchDefinition[None]:
         analytics_enabled=False,
     )
     source = gx.get_context(project_config=config, mode="ephemeral").data_sources.add_spark("lake", persist=False)
-    return source.add_dataframe_asset("table").add_batch_definition_whole_dataframe("all rows")  # type: ignore[no-any-return]
+    return source.add_dataframe_asset("table").add_batch_definition_whole_dataframe("all rows")
 
 
 def _check_of(result: gx.core.ExpectationValidationResult) -> str:
@@ -105,7 +105,7 @@ def _check_of(result: gx.core.ExpectationValidationResult) -> str:
     return str(result.expectation_config.meta["check"])
 
 
-def _name(expectation: Expectation) -> str:
+def name_of(expectation: Expectation) -> str:
     if expectation.description:
         return expectation.description
     arguments = {name: value for name, value in expectation.configuration.kwargs.items() if name != "batch_id"}

@@ -1,11 +1,17 @@
-"""The checks that a stage's output must pass before it counts."""
+"""The checks that a stage's output must pass before it counts.
+
+Great Expectations takes seconds to import, so a stage that is skipped, or that repeats its output, never loads it.
+"""
 
 from collections.abc import Callable
+from datetime import UTC, datetime
+from pathlib import Path
 
 from pyspark.sql import DataFrame
 
-from roomlens_expectations.audit import Contract, audit
+from roomlens_jobs.errors import CheckError
 from roomlens_jobs.job import Result
+from roomlens_jobs.lake import DATA_DOCS, Lake
 from roomlens_jobs.plan import TABLES, Stage
 from roomlens_jobs.records import Check
 
@@ -34,6 +40,8 @@ def check_balance(stage: Stage, result: Result, rows_written: int) -> Check:
 
 def check_rows(name: str, read: Callable[[str], DataFrame]) -> list[Check]:
     """The table's Great Expectations suite, with its key and references."""
+    from roomlens_expectations.audit import Contract, audit
+
     table = TABLES[name]
     contract = Contract(
         name,
@@ -49,9 +57,27 @@ def check_rows(name: str, read: Callable[[str], DataFrame]) -> list[Check]:
     ]
 
 
-def describe_failures(stage: Stage, checks: list[Check]) -> str:
-    lines = [f"The output of {stage.name} failed its audit. Nothing was published, and the last release stays live."]
+def write_data_docs(lake: Lake, title: str, checks: list[Check]) -> str:
+    """Returns the page's address."""
+    from roomlens_expectations.audit import Outcome
+    from roomlens_expectations.data_docs import render_page
+
+    outcomes: dict[str, list[Outcome]] = {}
     for check in checks:
-        if not check.passed:
-            lines += [f"  {check.table}: {check.name} ({check.observed})", *(f"    {row}" for row in check.sample)]
-    return "\n".join(lines)
+        remarks = (*check.sample, *([f"Overridden: {check.override}"] if check.override else []))
+        outcomes.setdefault(check.table, []).append(Outcome(check.name, check.passed, check.observed, remarks))
+    now = datetime.now(UTC)
+    path = f"{DATA_DOCS}/{now:%Y-%m-%dT%H%M%S.%f}-{title}.html"
+    lake.write(path, render_page(title, now, outcomes).encode())
+    return lake.url(path) if lake.is_remote else Path(lake.url(path)).as_uri()
+
+
+def require_passed(stage: Stage, checks: list[Check], lake: Lake) -> None:
+    if not (failed := [check for check in checks if check.blocks]):
+        return
+    lines = [f"The output of {stage.name} failed its audit. Nothing was published, and the last release stays live."]
+    for check in failed:
+        lines += [f"  {check.table}: {check.name} ({check.observed})", *(f"    {row}" for row in check.sample)]
+    if all(check.table not in stage.writes for check in failed) and stage.publishes:
+        lines.append('If the change is real, publish it with `roomlens stage publish --override "the reason"`.')
+    raise CheckError("\n".join([*lines, f"Data Docs: {write_data_docs(lake, f'{stage.name}-failed', checks)}"]))

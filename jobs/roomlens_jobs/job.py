@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pyspark.sql import DataFrame, SparkSession
 
 from roomlens_jobs.lake import Lake
-from roomlens_jobs.records import Release
+from roomlens_jobs.records import Check, Release
 from roomlens_jobs.settings import Settings
 from roomlens_jobs.tables import read_table
 
@@ -34,5 +34,6 @@ class Result:
     reused: int = 0  # rows for which earlier work stands
     dropped: dict[str, int] = field(default_factory=dict)  # by reason
     waiting: int = 0  # rows left for another round, which begins once this one is committed
+    checks: list[Check] = field(default_factory=list)  # the stage's own, beside each table's suite
     # Asked of the tables as written. True if some work failed for now, so that the next run must not skip the stage.
     unfinished: Callable[[dict[str, DataFrame]], bool] = lambda written: False

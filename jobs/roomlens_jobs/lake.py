@@ -1,21 +1,27 @@
 """The lake: write-once objects in a folder or under an `s3://` prefix."""
 
 import json
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Self, TypeVar
+from uuid import uuid4
 
 from obstore.exceptions import AlreadyExistsError
+from obstore.exceptions import BaseError as StorageError
 from obstore.store import LocalStore, S3Store
 from pydantic import BaseModel
 
 from roomlens_jobs.errors import ConflictError, RoomlensError
 
 if TYPE_CHECKING:
+    from obstore import ObjectMeta
     from obstore.store import ObjectStore
 
 FORMAT_VERSION = 1
+TABLE_FILES, STAGING, DATA_DOCS = "tables", "staging", "data_docs"
 _MARKER = "lake.json"
 
 Entry = TypeVar("Entry", bound=BaseModel)
@@ -28,13 +34,21 @@ class Lake:
     location: str
 
     @classmethod
-    def open(cls, location: str, *, create: bool = False) -> Self:
+    def at(cls, location: str) -> Self:
         if "://" in location and not location.startswith("s3://"):
             raise RoomlensError(f"A lake is a folder or an s3:// prefix, not {location}.")
-        lake = cls(location.rstrip("/") if "://" in location else str(Path(location).expanduser().resolve()))
-        if create:
-            lake._create()
-        if not (lake.is_remote or Path(lake.location).is_dir()) or not lake.exists(_MARKER):
+        return cls(location.rstrip("/") if "://" in location else str(Path(location).expanduser().resolve()))
+
+    @classmethod
+    def open(cls, location: str, *, create: bool = False) -> Self:
+        lake = cls.at(location)
+        try:
+            if create:
+                lake._create()
+            is_there = (lake.is_remote or Path(lake.location).is_dir()) and lake.exists(_MARKER)
+        except (OSError, StorageError) as error:
+            raise RoomlensError(f"{lake.location} cannot be reached: {str(error).splitlines()[0]}") from error
+        if not is_there:
             raise RoomlensError(f"There is no lake at {lake.location}. `roomlens run FEED` makes one.")
         version = json.loads(lake.read(_MARKER))["format"]
         if version > FORMAT_VERSION:
@@ -67,8 +81,21 @@ class Lake:
             return False
         return True
 
+    def objects(self, folder: str) -> list["ObjectMeta"]:
+        return sorted((found for page in self.store.list(folder) for found in page), key=lambda found: found["path"])
+
     def paths(self, folder: str) -> list[str]:
-        return sorted(found["path"] for page in self.store.list(folder) for found in page)
+        return [found["path"] for found in self.objects(folder)]
+
+    def delete(self, paths: list[str]) -> None:
+        if self.is_remote:
+            self.store.delete(paths)
+            return
+        for file in (Path(self.url(path)) for path in paths):
+            file.unlink(missing_ok=True)
+            with suppress(OSError):  # at the first folder that is not empty; the marker keeps the lake's own
+                for folder in file.parents:
+                    folder.rmdir()
 
     def log(self, name: str, shape: type[Entry]) -> "Log[Entry]":
         return Log(self, name, shape)
@@ -95,7 +122,7 @@ class Log(Generic[Entry]):
         return [int(Path(path).stem) for path in self.lake.paths(self.name) if path.endswith(".json")]
 
     def read(self, number: int) -> Entry:
-        return self.shape.model_validate_json(self.lake.read(self._path(number)))
+        return self.shape.model_validate_json(self.lake.read(self.path(number)))
 
     def latest(self) -> tuple[int, Entry | None]:
         """The last entry and its number, or (0, None)."""
@@ -105,13 +132,30 @@ class Log(Generic[Entry]):
     def append(self, entry: Entry, *, after: int) -> int:
         """Add `entry`, unless another has been added since entry number `after`."""
         try:
-            self.lake.store.put(self._path(after + 1), entry.model_dump_json().encode(), mode="create")
+            self.lake.store.put(self.path(after + 1), entry.model_dump_json().encode(), mode="create")
         except AlreadyExistsError as error:
             raise ConflictError(f"Another process has just changed {self.lake.url(self.name)}. Try again.") from error
         return after + 1
 
-    def _path(self, number: int) -> str:
+    def update(self, change: Callable[[Entry | None], Entry]) -> Entry:
+        """Append `change(latest entry)`. If another process is quicker, the change is made to its entry instead."""
+        while True:
+            number, latest = self.latest()
+            entry = change(latest)
+            try:
+                self.append(entry, after=number)
+            except ConflictError:
+                if self.numbers()[-1] == number:  # no rival, so trying again would never end
+                    raise
+            else:
+                return entry
+
+    def path(self, number: int) -> str:
         return f"{self.name}/{number:08}.json"
+
+
+def fresh_table_folder(table: str) -> str:
+    return f"{TABLE_FILES}/{table}/{uuid4().hex}"
 
 
 def thumbnail_path(photo_id: str) -> str:

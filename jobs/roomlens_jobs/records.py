@@ -4,7 +4,9 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
+from roomlens_jobs.errors import RoomlensError
 from roomlens_jobs.lake import Lake, Log
+from roomlens_jobs.plan import WRITER
 
 
 class TableFiles(BaseModel):
@@ -24,6 +26,11 @@ class Check(BaseModel):
     passed: bool
     observed: str | None = None
     sample: list[str] = []
+    override: str | None = None  # why it may fail
+
+    @property
+    def blocks(self) -> bool:
+        return not (self.passed or self.override)
 
 
 class StageRecord(BaseModel):
@@ -74,12 +81,18 @@ class Draft(BaseModel):
         ingest = self.stages.get("ingest")
         return f"{sum(ingest.digests.values()) % 2**64:016x}" if ingest else None
 
+    @property
+    def content(self) -> dict[str, int]:
+        """The digests of its tables, less those that only describe the run."""
+        return self.digests(tuple(name for name in self.tables if not (name in WRITER and WRITER[name].publishes)))
+
     def digests(self, names: tuple[str, ...]) -> dict[str, int]:
         return {name: self.tables.get(name, TableFiles()).digest for name in names}
 
 
 class Release(Draft):
     published_at: datetime
+    restores: int | None = None  # the release that a rollback went to
 
 
 def drafts(lake: Lake) -> Log[Draft]:
@@ -88,3 +101,14 @@ def drafts(lake: Lake) -> Log[Draft]:
 
 def releases(lake: Lake) -> Log[Release]:
     return lake.log("releases", Release)
+
+
+def find_release(lake: Lake, number: int | None = None) -> tuple[int, Release]:
+    """The live release, or the one with this number."""
+    numbers = releases(lake).numbers()
+    if not numbers:
+        raise RoomlensError(f"{lake.location} has no release yet. `roomlens run FEED` publishes one.")
+    if number is not None and number not in numbers:
+        raise RoomlensError(f"There is no release {number}. The live one is {numbers[-1]}.")
+    number = number or numbers[-1]
+    return number, releases(lake).read(number)

@@ -10,14 +10,14 @@ from functools import cached_property
 
 from pyspark.sql import DataFrame, SparkSession
 
-from roomlens_jobs.audits import check_balance, check_rows, check_schema, describe_failures
-from roomlens_jobs.errors import CheckError, ConflictError, RoomlensError
+from roomlens_jobs.audits import check_balance, check_rows, check_schema, require_passed, write_data_docs
+from roomlens_jobs.errors import ConflictError, RoomlensError
 from roomlens_jobs.fingerprint import fingerprint
 from roomlens_jobs.job import Job, Result
 from roomlens_jobs.lake import Lake
 from roomlens_jobs.plan import STAGES, TABLES, WRITER, Stage
-from roomlens_jobs.records import Check, Draft, StageRecord, TableFiles, drafts, releases
-from roomlens_jobs.releasing import release_draft
+from roomlens_jobs.records import Draft, StageRecord, TableFiles, drafts, releases
+from roomlens_jobs.releasing import release_draft, require_finished
 from roomlens_jobs.settings import Settings
 from roomlens_jobs.spark import start_spark
 from roomlens_jobs.tables import read_table, write_table
@@ -61,6 +61,8 @@ def run_stage(name: str, run: Run, *, force: bool = False) -> StageRecord:
 
     run.catalogue = draft.catalogue
     if stage.publishes:
+        checks = [check for record in draft.stages.values() for check in record.checks]
+        run.notify(f"Data Docs: {write_data_docs(run.lake, 'release', checks)}")
         release_draft(draft, run.lake)
     return record
 
@@ -71,6 +73,8 @@ def _draft_for(stage: Stage, run: Run) -> Draft:
         raise RoomlensError(f"{stage.name} needs the output of {missing[0]}, which has not run on this lake.")
     if run.catalogue not in (None, draft.catalogue):
         raise ConflictError("Another run has ingested other feeds since this one began. Run again when it has ended.")
+    if stage.publishes:
+        require_finished(draft)
     return draft
 
 
@@ -83,7 +87,8 @@ def _round(stage: Stage, job: Job, draft: Draft, wanted: str, base_release: int)
 
     try:
         result: Result = importlib.import_module(stage.module).run(job, **{table: read(table) for table in stage.reads})
-        checks = _passed(stage, [check_schema(table, result.tables[table]) for table in stage.writes])
+        checks = [*(check_schema(table, result.tables[table]) for table in stage.writes), *result.checks]
+        require_passed(stage, checks, job.lake)
         for table in stage.writes:
             columns = (column.name for column in TABLES[table].columns)
             written[table] = write_table(result.tables[table].select(*columns), job.lake, table)
@@ -92,7 +97,8 @@ def _round(stage: Stage, job: Job, draft: Draft, wanted: str, base_release: int)
 
     rows_out = sum(table.rows for table in written.values())
     if stage.conserves_rows:
-        checks += _passed(stage, [check_balance(stage, result, rows_out)])
+        checks.append(check_balance(stage, result, rows_out))
+        require_passed(stage, checks, job.lake)
     earlier = draft.stages.get(stage.name)
     tables = {t: draft.tables.get(t, TableFiles()) + new if TABLES[t].grows else new for t, new in written.items()}
     if earlier and earlier.fingerprint == wanted and earlier.digests == {t: new.digest for t, new in tables.items()}:
@@ -100,12 +106,13 @@ def _round(stage: Stage, job: Job, draft: Draft, wanted: str, base_release: int)
         tables, checks = earlier.tables, earlier.checks
     else:
         checks += [check for table in stage.writes for check in check_rows(table, read)]
+        require_passed(stage, checks, job.lake)
     finished = not (result.waiting or result.unfinished({table: read(table) for table in stage.writes}))
     return StageRecord(
         fingerprint=wanted if finished else None,
         inputs=draft.digests(stage.inputs),
         tables=tables,
-        checks=_passed(stage, checks),
+        checks=checks,
         rows_in=result.rows_in,
         rows_out=rows_out,
         reused=result.reused,
@@ -117,19 +124,14 @@ def _round(stage: Stage, job: Job, draft: Draft, wanted: str, base_release: int)
     )
 
 
-def _passed(stage: Stage, checks: list[Check]) -> list[Check]:
-    if not all(check.passed for check in checks):
-        raise CheckError(describe_failures(stage, checks))
-    return checks
-
-
 def _commit(stage: Stage, record: StageRecord, seen: Draft, lake: Lake) -> Draft:
     """Add the record to the newest draft, unless the tables that the stage touched have changed under it."""
-    number, newest = drafts(lake).latest()
-    newest = newest or Draft()
-    inputs_stand = newest.digests(stage.inputs) == seen.digests(stage.inputs)
-    if not inputs_stand or newest.digests(stage.writes) not in (seen.digests(stage.writes), record.digests):
-        raise ConflictError(f"Another run changed the tables of {stage.name} first. Run again when it has ended.")
-    draft = Draft(stages=newest.stages | {stage.name: record})
-    drafts(lake).append(draft, after=number)
-    return draft
+
+    def with_record(newest: Draft | None) -> Draft:
+        newest = newest or Draft()
+        inputs_stand = newest.digests(stage.inputs) == seen.digests(stage.inputs)
+        if not inputs_stand or newest.digests(stage.writes) not in (seen.digests(stage.writes), record.digests):
+            raise ConflictError(f"Another run changed the tables of {stage.name} first. Run again when it has ended.")
+        return Draft(stages=newest.stages | {stage.name: record})
+
+    return drafts(lake).update(with_record)

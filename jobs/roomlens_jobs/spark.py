@@ -3,9 +3,11 @@
 import os
 import shutil
 import sys
+from typing import Any
 
 from pyspark.sql import SparkSession
 
+from roomlens_jobs import jars
 from roomlens_jobs.errors import RoomlensError
 from roomlens_jobs.settings import Settings
 
@@ -23,15 +25,31 @@ _EVERYWHERE = {
 }
 
 
-def start_spark(settings: Settings) -> SparkSession:
+def start_spark(settings: Settings, *packages: jars.Package) -> SparkSession:
     """A session on this machine, unless spark-submit or the `spark` setting names a cluster."""
     if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
         raise RoomlensError("Spark needs Java 17 or 21: `apt install openjdk-17-jdk` or `brew install openjdk@17`.")
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     submitted = "PYSPARK_GATEWAY_PORT" in os.environ
     on_this_machine = not submitted and str(settings.spark.get("spark.master", "local")).startswith("local")
-    properties = _EVERYWHERE | (_local_properties() if on_this_machine else {}) | settings.spark
-    return SparkSession.builder.config(map=dict(properties)).getOrCreate()
+    properties = spark_properties(settings, *packages, on_this_machine=on_this_machine)
+    return SparkSession.builder.config(map=properties).getOrCreate()
+
+
+def spark_properties(settings: Settings, *packages: jars.Package, on_this_machine: bool) -> dict[str, Any]:
+    """The user's properties come last, except that their packages join ours."""
+    needed = {*packages, *([jars.S3] if settings.lake.startswith("s3://") else [])}
+    properties: dict[str, Any] = {
+        **_EVERYWHERE,
+        **(_local_properties() if on_this_machine else {}),
+        **(jars.s3_properties() if jars.S3 in needed else {}),
+        **(jars.DELTA_PROPERTIES if jars.DELTA in needed else {}),
+        **settings.spark,
+    }
+    if missing := sorted(package.coordinates for package in needed if not package.is_installed):
+        theirs = str(properties.get("spark.jars.packages", ""))
+        properties["spark.jars.packages"] = ",".join(filter(None, [*missing, theirs]))
+    return properties
 
 
 def _local_properties() -> dict[str, str]:

@@ -2,14 +2,13 @@
 
 import re
 from typing import Any
-from uuid import uuid4
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, Observation, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
-from roomlens_jobs.lake import Lake
+from roomlens_jobs.lake import Lake, fresh_table_folder
 from roomlens_jobs.plan import TABLES
 from roomlens_jobs.records import TableFiles
 
@@ -34,14 +33,15 @@ def table_of(spark: SparkSession, name: str, rows: list[dict[str, Any]]) -> Data
 
 def write_table(frame: DataFrame, lake: Lake, name: str) -> TableFiles:
     """Write to a fresh directory. The files count for nothing until a record names them."""
-    folder = f"tables/{name}/{uuid4().hex}"
+    folder = fresh_table_folder(name)
     totals = Observation()
     # Nulls leave a hash unchanged, so their places are hashed too.
     hashable = (F.map_entries(column) if kind.startswith("map") else F.col(column) for column, kind in frame.dtypes)
     row_hash = F.xxhash64(*hashable, *(F.isnull(column) for column in frame.columns))
     counted = frame.observe(totals, F.count("*").alias("rows"), F.sum(row_hash.cast("decimal(38)")).alias("digest"))
     counted.write.parquet(spark_url(lake, folder))
-    files = [path for path in lake.paths(folder) if path.endswith(".parquet")]
+    # Not what lies deeper: a task that was given up for lost may still be writing under `_temporary`.
+    files = [path for path in lake.paths(folder) if path.startswith(f"{folder}/part-")]
     return TableFiles(files=files, rows=totals.get["rows"], digest=int(totals.get["digest"] or 0))
 
 

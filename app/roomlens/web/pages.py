@@ -9,6 +9,7 @@ from werkzeug.exceptions import HTTPException
 from roomlens.snapshot import Snapshot
 from roomlens_jobs.lake import Lake, thumbnail_path
 from roomlens_jobs.records import releases
+from roomlens_jobs.takedowns import takedown_log
 
 PAGE_SIZE = 60
 
@@ -17,11 +18,11 @@ def create_app(lake: Lake) -> Flask:
     app = Flask(__name__)
     # Another site could otherwise point its own name at this machine, and read the pages.
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
-    open_release = lru_cache(maxsize=1)(lambda number: Snapshot.of_release(lake, number))
+    open_release = lru_cache(maxsize=1)(lambda number, takedowns: Snapshot.of_release(lake, number))
 
     @app.before_request
     def follow_the_live_release() -> None:
-        g.release = open_release(releases(lake).numbers()[-1])
+        g.release = open_release(releases(lake).numbers()[-1], tuple(takedown_log(lake).numbers()[-1:]))
 
     @app.after_request
     def allow_only_our_own_content(response: Response) -> Response:

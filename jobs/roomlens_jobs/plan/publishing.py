@@ -32,6 +32,7 @@ TABLES = (
             Column("passed", "boolean", "Whether it held"),
             Column("observed", "string", "What was found, where there is more to say", optional=True),
             Column("sample", "array<string>", "Some offending rows, as JSON"),
+            Column("override", "string", "The reason given for publishing although it failed", optional=True),
         ),
     ),
 )
@@ -39,8 +40,8 @@ TABLES = (
 STAGES = (
     Stage(
         "publish",
-        "Record the run, and make the audited tables the live release in one step.",
-        reads=(),
+        "Check for drift, record the run, and make the audited tables the live release in one step.",
+        reads=("listings", "photos", "photo_rooms"),
         writes=("stage_runs", "checks"),
         publishes=True,
     ),

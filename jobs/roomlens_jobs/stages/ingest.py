@@ -1,7 +1,6 @@
 """Read the named feeds. Feeds that are not named stay as the live release has them."""
 
 from collections import Counter
-from datetime import timedelta
 from functools import reduce
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,23 +14,19 @@ from roomlens_jobs.feeds.layout import Feed
 from roomlens_jobs.feeds.ledger import TABLES
 from roomlens_jobs.feeds.reader import find_feed, read_feed
 from roomlens_jobs.job import Job, Result
+from roomlens_jobs.lake import STAGING
 from roomlens_jobs.records import TableFiles
 from roomlens_jobs.tables import read_table
-
-_STAGING = "staging"
-_STAGED_FILES_LAST = timedelta(days=1)  # longer than any ingest that may still be reading them
+from roomlens_jobs.takedowns import current_takedowns
 
 
 def run(job: Job) -> Result:
     feeds = _distinct_feeds(job.feeds)
     carried = {table: job.live(table).where(~F.col("feed").isin(*feeds)) for table in TABLES}
-    carried_rows = (
-        reduce(DataFrame.union, (rows.select("feed") for rows in carried.values())).count() if job.release else 0
-    )
+    carried_rows = _count(carried) if job.release else 0
     if not feeds and not carried_rows:
         raise FeedError("Name a feed: this lake has none yet.")
 
-    _clear_old_staging(job)
     staged: dict[str, list[str]] = {table: [] for table in TABLES}
     rows: Counter[str] = Counter()
     dropped: Counter[str] = Counter()
@@ -40,7 +35,7 @@ def run(job: Job) -> Result:
         with TemporaryDirectory(prefix="roomlens-") as scratch:
             read = read_feed(feed, job.settings, Path(scratch))
             for table, file in read.files.items():
-                staged[table].append(path := f"{_STAGING}/{uuid4().hex}/{file.name}")
+                staged[table].append(path := f"{STAGING}/{uuid4().hex}/{file.name}")
                 job.lake.store.put(path, file)
         for line in (f"{read.rows['listings']:,} listings, {read.rows['photo_refs']:,} photos", *read.report.lines()):
             job.notify(f"{feed.name}: {line}")
@@ -58,7 +53,16 @@ def run(job: Job) -> Result:
     }
     if carried_rows:
         tables = {table: fresh.unionByName(carried[table]) for table, fresh in tables.items()}
+    if (takedowns := current_takedowns(job.lake)).entries:
+        tables = {name: takedowns.removed_from(table) for name, table in tables.items()}
+        # A golden label names no listing, so it goes when its photo does.
+        tables["golden_labels"] = tables["golden_labels"].join(tables["photo_refs"], ["feed", "source"], "left_semi")
+        dropped["taken down"] = rows.total() + carried_rows - _count(tables)
     return Result(tables, rows_in=rows_in, dropped=dict(dropped))
+
+
+def _count(tables: dict[str, DataFrame]) -> int:
+    return reduce(DataFrame.union, (rows.select("feed") for rows in tables.values())).count()
 
 
 def _distinct_feeds(locations: tuple[str, ...]) -> dict[str, Feed]:
@@ -67,9 +71,3 @@ def _distinct_feeds(locations: tuple[str, ...]) -> dict[str, Feed]:
         if (other := feeds.setdefault(feed.name, feed)) != feed:
             raise FeedError(f"{other.address} and {feed.address} would both be the feed {feed.name}. Rename one.")
     return feeds
-
-
-def _clear_old_staging(job: Job) -> None:
-    too_old = job.started_at - _STAGED_FILES_LAST
-    for page in job.lake.store.list(_STAGING):
-        job.lake.store.delete([file["path"] for file in page if file["last_modified"] < too_old])

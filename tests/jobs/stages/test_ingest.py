@@ -1,5 +1,4 @@
 from dataclasses import replace
-from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
@@ -31,9 +30,8 @@ def test_a_named_feed_is_replaced_and_the_others_stay(job, tmp_path):
     assert (second.rows_in, second.dropped) == (3, {"listing with status sold": 1})
     assert "north: left out, listing with status sold: 2" in told
 
-    carried = ingest.run(replace(job, release=live, started_at=job.started_at + timedelta(days=2)))
+    carried = ingest.run(replace(job, release=live))
     assert listings(carried) == [("north", "1"), ("north", "2"), ("north", "3"), ("south", "1")]
-    assert job.lake.paths("staging") == []
 
 
 def test_runs_that_cannot_give_a_catalogue(job, tmp_path):

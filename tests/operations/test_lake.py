@@ -1,0 +1,88 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import boto3
+import pytest
+from moto.server import ThreadedMotoServer
+from pydantic import BaseModel
+
+import roomlens
+from roomlens.diagnosis import doctor
+from roomlens.history import gc, rollback
+from roomlens.removal import takedown
+from roomlens_jobs.errors import ConflictError, RoomlensError
+from roomlens_jobs.lake import Lake
+
+
+class Tally(BaseModel):
+    names: list[int] = []
+
+
+@pytest.fixture(scope="module")
+def bucket():
+    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
+    server.start()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            patch.delenv(name)
+        patch.setenv("AWS_ENDPOINT_URL", endpoint := f"http://127.0.0.1:{server.get_host_and_port()[1]}")
+        for name in ("AWS_ALLOW_HTTP", "AWS_EC2_METADATA_DISABLED"):
+            patch.setenv(name, "true")
+        for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+            patch.setenv(name, "test")
+        patch.setenv("AWS_REGION", "us-east-1")
+        boto3.Session(region_name="us-east-1").client("s3", endpoint_url=endpoint).create_bucket(Bucket="lakes")
+        yield "s3://lakes"
+    server.stop()
+
+
+@pytest.fixture(params=["folder", "s3"])
+def lake(request, tmp_path):
+    root = request.getfixturevalue("bucket") if request.param == "s3" else tmp_path
+    return Lake.open(f"{root}/{tmp_path.name}", create=True)
+
+
+def test_the_pointer_moves_only_from_where_it_was_read(lake):
+    log = lake.log("tally", Tally)
+    log.append(Tally(names=[1]), after=0)
+    with pytest.raises(ConflictError):
+        log.append(Tally(names=[2]), after=0)
+    assert log.latest() == (1, Tally(names=[1]))
+
+
+@pytest.mark.parametrize("lake", ["folder"], indirect=True)  # moto's conditional write is not atomic
+def test_updates_at_once_are_all_kept(lake):
+    log = lake.log("tally", Tally)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda name: log.update(lambda old: Tally(names=[*(old or Tally()).names, name])), range(40)))
+    assert sorted(log.latest()[1].names) == list(range(40))
+
+
+def test_a_newer_format_is_refused(lake):
+    lake.write("lake.json", b'{"format": 2}')
+    for create in (False, True):
+        with pytest.raises(RoomlensError, match="has format 2, and this Roomlens reads up to 1"):
+            Lake.open(lake.location, create=create)
+
+
+def test_releases_are_queried_masked_and_rolled_back(lake, commit, publish):
+    for photo in "ab":
+        commit("embed", vectors=[{"photo_id": photo}])
+    publish("north/1/a", "north/2/b")
+    publish("north/3/c")
+    takedown(listing="1", lake=lake.location)
+    rollback(lake=lake.location)
+    assert gc(lake=lake.location)[-1].files == 2
+    assert roomlens.sql("select photo_id from photos", lake=lake.location).to_pylist() == [{"photo_id": "b"}]
+
+
+def test_doctor_finds_a_lost_file_and_missing_java(lake, publish, monkeypatch, tmp_path):
+    def faults():
+        return {finding.subject: finding.detail for finding in doctor(lake=lake.location) if not finding.ok}
+
+    publish("north/1/a")
+    assert faults().keys() <= {"storage"}  # this machine's own disk may be nearly full
+    lake.delete(lost := lake.paths("tables/photos"))
+    monkeypatch.setenv("JAVA_HOME", str(tmp_path))
+    assert lost[0] in faults()["live release"]
+    assert "found none" in faults()["java"]
