@@ -25,10 +25,10 @@ def collections(book):
 
 
 def test_a_golden_name_takes_over_the_phrase_that_it_means():
-    found = collections(curated(golden=["tv"]))
-    assert "television" not in found
-    assert {"television", "smart tv"} <= set(found["tv"].synonyms)
-    assert (found["tv"].origin, found["tv"].rooms) == ("golden", ["living_room", "bedroom"])
+    found = collections(curated(golden=["television"]))
+    assert "tv" not in found
+    assert {"tv", "smart tv"} <= set(found["television"].synonyms)
+    assert (found["television"].origin, found["television"].rooms) == ("golden", ["living_room", "bedroom"])
 
 
 def test_a_pinned_synonym_gets_a_collection_of_its_own():
