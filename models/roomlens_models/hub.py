@@ -36,3 +36,4 @@ CLIP = Checkpoint(
     "timm/resnet50_clip.openai", "ec3d92cf63a5f9d591f0d611b736895966c73076", "open_clip_model.safetensors"
 )
 SIGLIP = Checkpoint("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")
+IMAGENET = Checkpoint("timm/resnet50.a1_in1k", "767268603ca0cb0bfe326fa87277f19c419566ef")

@@ -74,7 +74,15 @@ STAGES = (
     Stage(
         "score_rooms",
         "Label each photo with its rooms, from stored vectors.",
-        reads=("photos", "vectors", "second_looks", "live_model", "caption_labels", "golden_labels"),
+        reads=(
+            "photos",
+            "vectors",
+            "backbone_vectors",
+            "second_looks",
+            "live_model",
+            "caption_labels",
+            "golden_labels",
+        ),
         writes=("photo_rooms", "rooms"),
         settings=("second_look", "room_precision"),
         vocabularies=("rooms", "prompts"),

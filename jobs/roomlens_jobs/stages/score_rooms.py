@@ -10,7 +10,7 @@ from roomlens_jobs.vision.encoding import network_cache
 from roomlens_jobs.vision.evidence import captioned_rooms, chance, with_captions
 from roomlens_jobs.vision.looks import Looks
 from roomlens_jobs.vision.prompts import ask_rooms
-from roomlens_jobs.vision.registry import load_heads
+from roomlens_jobs.vision.registry import load_model
 from roomlens_jobs.vision.thresholds import choose_thresholds, with_threshold
 from roomlens_jobs.vocabulary import load_rooms
 from roomlens_models.encoders import SECOND_LOOK
@@ -21,13 +21,15 @@ def run(
     job: Job,
     photos: DataFrame,
     vectors: DataFrame,
+    backbone_vectors: DataFrame,
     second_looks: DataFrame,
     live_model: DataFrame,
     caption_labels: DataFrame,
     golden_labels: DataFrame,
 ) -> Result:
-    rooms, looks = load_rooms(job.settings), Looks(job, photos, vectors, second_looks)
-    heads = load_heads(job.lake, live_model.collect()[0].version)
+    model = load_model(job.lake, live_model.collect()[0].version)
+    looks = Looks(job, photos, backbone_vectors if model.backbone else vectors, second_looks, model.encoder)
+    rooms, heads = load_rooms(job.settings), model.heads
     if untrained := [room for room in rooms if room not in heads.rooms]:
         raise RoomlensError(f"The live model has no head for {', '.join(untrained)}. `roomlens run` trains one.")
     columns = [heads.rooms.index(room) for room in rooms]

@@ -11,7 +11,7 @@ from pyspark.sql import functions as F
 
 from roomlens_jobs.job import Job
 from roomlens_jobs.vision.encoding import vectors_of
-from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK, Encoder
+from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK, Backbone, Encoder
 from roomlens_models.student import Student
 from roomlens_models.vectors import Vectors, unpack
 
@@ -31,6 +31,7 @@ class Looks:
     photos: DataFrame
     vectors: DataFrame
     second_looks: DataFrame
+    encoder: Encoder | Backbone = FIRST_PASS  # whose `vectors` are judged where there is no second look
 
     @cached_property
     def photo_ids(self) -> DataFrame:
@@ -58,7 +59,7 @@ class Looks:
 
         Vectors are scored where they lie, and only these narrow rows are joined.
         """
-        by_first = _likely(vectors_of(self.vectors, FIRST_PASS), FIRST_PASS, first, labels, keep_best)
+        by_first = _likely(vectors_of(self.vectors, self.encoder), self.encoder, first, labels, keep_best)
         by_first = by_first.join(self.photo_ids, "photo_id", "left_semi").withColumn("second_look", F.lit(False))
         if second is None:
             return by_first
@@ -77,7 +78,9 @@ class Looks:
         )
 
 
-def _likely(vectors: DataFrame, encoder: Encoder, judge: Judge, labels: Sequence[str], keep_best: bool) -> DataFrame:
+def _likely(
+    vectors: DataFrame, encoder: Encoder | Backbone, judge: Judge, labels: Sequence[str], keep_best: bool
+) -> DataFrame:
     dimensions, names = encoder.dimensions, list(labels)
 
     def likely_pairs(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
