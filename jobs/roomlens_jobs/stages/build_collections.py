@@ -40,8 +40,10 @@ def run(
     judges = looks.judges(partial(ask_phrases, rooms_of, cache=network_cache(job), settings=settings))
     seen = looks.log_odds(list(rooms_of), *judges).withColumnRenamed("log_odds", "image_odds")
 
-    not_photos = [name for name, room in load_rooms(settings).items() if not room.is_photo]
-    odds = weighed(seen, with_rooms(photos, photo_rooms, not_photos), phrases, mentions).cache()
+    rooms = load_rooms(settings)
+    not_photos = [name for name, room in rooms.items() if not room.is_photo]
+    inner_scenes = [name for name, room in rooms.items() if room.within_others]
+    odds = weighed(seen, with_rooms(photos, photo_rooms, not_photos), phrases, mentions, inner_scenes).cache()
     golden = golden_labels.where(F.col("task") == "feature")
     thresholds = choose_thresholds(odds, rooms_of, golden, photos, settings.collection_precision, USUAL_TOP)
     came_close = F.greatest("log_odds", "image_odds") >= F.least(F.col("least_log_odds"), F.lit(NEAR_MISS)) - NEAR_MISS
@@ -70,7 +72,9 @@ def with_rooms(photos: DataFrame, photo_rooms: DataFrame, not_photos: list[str])
     return joined.select("photo_id", "feed", "listing_id", "duplicate_group", "photo_rooms", flaw)
 
 
-def weighed(seen: DataFrame, photos: DataFrame, phrases: DataFrame, mentions: DataFrame) -> DataFrame:
+def weighed(
+    seen: DataFrame, photos: DataFrame, phrases: DataFrame, mentions: DataFrame, inner_scenes: list[str]
+) -> DataFrame:
     """One row for each photo and phrase, from the listing and sentence that back it best."""
     label = F.col("phrase").alias("label")
     asserted = mentions.where("asserted").select("feed", "listing_id", label, "sentence", F.col("rooms").alias("named"))
@@ -81,8 +85,10 @@ def weighed(seen: DataFrame, photos: DataFrame, phrases: DataFrame, mentions: Da
     )
     in_usual_room = (F.size("rooms") == 0) | F.arrays_overlap("photo_rooms", "rooms")
     # "Bathrooms with granite counters" says nothing of the kitchen's. But "a yard with a pool" names only the
-    # surroundings, so a sentence narrows the phrase's rooms only where it names one of them.
-    narrows = F.arrays_overlap("named", "rooms")
+    # surroundings, so a sentence narrows the phrase's rooms only where it names one of them, and "a hot tub on the
+    # deck" never rules out a photo of nothing but the tub.
+    is_close_up = F.arrays_overlap(F.array_intersect("photo_rooms", "rooms"), F.lit(inner_scenes).cast("array<string>"))
+    narrows = F.arrays_overlap("named", "rooms") & ~is_close_up
     backs_photo = F.arrays_overlap("photo_rooms", "named") | (~narrows & in_usual_room)
     backed = F.col("sentence").isNotNull() & backs_photo
     unbacked = F.create_map(*map(F.lit, chain(*UNBACKED_WEIGHT.items())))[F.col("origin")]

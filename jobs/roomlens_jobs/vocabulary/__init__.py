@@ -20,6 +20,8 @@ class Room(Section):
     """What a photo of it shows, in the words given to the text encoders."""
     is_photo: bool = True
     """False for plans, maps and graphics, which never enter a collection."""
+    within_others: bool = False
+    """True for what is found in, or seen from, other rooms: a pool, a view."""
 
 
 def vocabulary_file(name: str, settings: Settings) -> Path:

@@ -48,7 +48,7 @@ def candidates(spark, table):
     seen = spark.createDataFrame(
         [(photo, GRANITE, row[2]) for photo, row in PHOTOS.items()], ["photo_id", "label", "image_odds"]
     )
-    odds = weighed(seen, with_rooms(photos, rooms, ["graphic"]), phrases, mentions)
+    odds = weighed(seen, with_rooms(photos, rooms, ["graphic"]), phrases, mentions, ["spa"])
     return with_verdict(odds.withColumn("least_log_odds", F.lit(1.0))).withColumnRenamed("label", "phrase").cache()
 
 
