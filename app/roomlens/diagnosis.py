@@ -41,9 +41,12 @@ def doctor(**settings: Any) -> list[Finding]:
         "Delta jars": partial(_jars, jars.DELTA),
         "first pass": partial(_model, FIRST_PASS, loaded),
         "second look": partial(_model, SECOND_LOOK, loaded),
-        "storage": lambda: _storage(Lake.open(loaded.lake)),
-        "live release": lambda: _live_release(Lake.open(loaded.lake)),
     }
+    if "://" in loaded.lake or Path(loaded.lake).expanduser().exists():
+        examinations["storage"] = lambda: _storage(Lake.open(loaded.lake))
+        examinations["live release"] = lambda: _live_release(Lake.open(loaded.lake))
+    else:
+        examinations["storage"] = partial(_place_for_a_lake, Path(Lake.at(loaded.lake).location))
     findings = []
     for subject, examine in examinations.items():
         try:
@@ -74,6 +77,13 @@ def _model(encoder: Encoder, settings: Settings) -> str:
     if settings.weights:
         return f"{checkpoint.file(checkpoint.weights_file, settings.weights)} will be exported on first use"
     return f"{checkpoint.repository} will be fetched from the model hub and exported on first use"
+
+
+def _place_for_a_lake(folder: Path) -> str:
+    parent = next(parent for parent in folder.parents if parent.exists())
+    if not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise RoomlensError(f"No lake can be made at {folder}, since {parent} is not a writable folder.")
+    return f"there is no lake at {folder} yet, and the first run can make one"
 
 
 def _storage(lake: Lake) -> str:

@@ -18,6 +18,7 @@ _HEAD = """<head><meta charset="utf-8">
 <style>
 html body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem }
 nav, footer, img, .modal, .collapse, [data-toggle=collapse], .col-lg-2 { display: none !important }
+a { color: inherit; text-decoration: none; pointer-events: none }
 table { border-collapse: collapse; width: 100% } h5 { font-size: 1.2rem; margin: 1.5rem 0 .5rem }
 td, th { border-top: 1px solid #ddd; padding: .3rem .6rem; text-align: left }
 .fa-check-circle::before { content: "✓ "; color: green } .fa-times::before { content: "✗ "; color: red }

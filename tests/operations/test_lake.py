@@ -86,3 +86,10 @@ def test_doctor_finds_a_lost_file_and_missing_java(lake, publish, monkeypatch, t
     monkeypatch.setenv("JAVA_HOME", str(tmp_path))
     assert lost[0] in faults()["live release"]
     assert "found none" in faults()["java"]
+
+
+def test_doctor_before_the_first_run(tmp_path):
+    (tmp_path / "file").touch()
+    assert doctor(lake=str(tmp_path / "new/lake"))[-1].ok
+    assert "not a writable folder" in doctor(lake=str(tmp_path / "file/lake"))[-1].detail
+    assert not (tmp_path / "new").exists()
