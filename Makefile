@@ -1,7 +1,7 @@
 # Needs Python 3.11 or 3.12, a JDK and, for the tests, a C++ compiler. All else is installed inside this folder.
 UV := $(or $(shell command -v uv),.tools/bin/uv)
 
-.PHONY: demo test quick lint docs java
+.PHONY: demo test quick lint docs airflow java
 
 demo: java | $(UV)
 	@$(UV) sync --quiet --inexact
@@ -21,6 +21,9 @@ lint: | $(UV)
 
 docs: | $(UV)
 	$(UV) run --locked --all-extras python docs/generate.py
+
+airflow: java | $(UV)
+	$(UV) run --locked --extra airflow infra/local-airflow.sh
 
 java:
 	@java -version >/dev/null 2>&1 || { echo 'Roomlens needs Java 17 or 21: `apt install openjdk-17-jdk` or `brew install openjdk@17`.' >&2; exit 1; }
