@@ -7,7 +7,6 @@ import pytest
 from typer.testing import CliRunner
 
 import roomlens
-from roomlens import training
 from roomlens.cli import app
 from roomlens_jobs.errors import RoomlensError
 from roomlens_jobs.lake import Lake
@@ -45,21 +44,21 @@ def tiny_backbone(job):
 )
 def test_impossible_training_is_refused_at_once(lake, flags, message):
     with pytest.raises(RoomlensError, match=message):
-        training.train(lake=lake.location, **flags)
+        roomlens.train(lake=lake.location, **flags)
 
 
 def test_promoting_needs_a_known_model_and_an_override_its_reason(lake):
     with pytest.raises(RoomlensError, match="no model abc"):
-        training.promote("abc", lake=lake.location)
+        roomlens.promote("abc", lake=lake.location)
     with pytest.raises(RoomlensError, match="needs its reason"):
-        training.promote(override=" ", lake=lake.location)
+        roomlens.promote(override=" ", lake=lake.location)
 
 
 def test_training_one_room_leaves_the_others_and_the_live_model_as_they_were(own_lake):
     result = CliRunner().invoke(app, ["train", "--rooms", "bedroom", "--lake", own_lake, "--format", "json"])
     assert "bedroom" in [row["room"] for row in json.loads(result.stdout)]
 
-    listed = training.models(lake=own_lake).to_pylist()
+    listed = roomlens.models(lake=own_lake).to_pylist()
     assert [(row["rooms"], row["live"]) for row in listed] == [("all", True), ("bedroom", False)]
     old, new = (load_model(Lake.open(own_lake), row["version"]).heads for row in listed)
     vectors = unpack(column("select vector from vectors", own_lake), len(old.hidden_kernel))
@@ -79,12 +78,12 @@ def test_a_backbone_is_resumed_promoted_and_published_without_touching_the_first
     with monkeypatch.context() as broken:
         broken.setattr(Trainer, "_hand_in", crash)
         with pytest.raises(RoomlensError, match="the power failed"):
-            training.train(mode="scratch", distil=True, epochs=2, lake=own_lake)
-    card = training.train(resume=True, **settings)
+            roomlens.train(mode="scratch", distil=True, epochs=2, lake=own_lake)
+    card = roomlens.train(resume=True, **settings)
     assert (card.settings.mode, len(card.epochs)) == ("scratch", 2)
     assert {path.split("/")[2] for path in Lake.open(own_lake).paths(card.run)} == {"tensorboard"}
 
-    training.promote(override="a trial", publish=False, **settings)
+    roomlens.promote(override="a trial", publish=False, **settings)
     rounds, encode = iter([encoding.encode, crash]), encoding.encode
     monkeypatch.setattr(encoding, "encode", lambda *arguments: next(rounds, encode)(*arguments))
     with pytest.raises(RoomlensError, match="the power failed"):
@@ -92,7 +91,7 @@ def test_a_backbone_is_resumed_promoted_and_published_without_touching_the_first
     assert column("select distinct model_version from photo_rooms", own_lake) != [card.version]
     assert roomlens.stage("re_embed", **settings).rows_out == len(first_pass) - 20
 
-    training.promote(lake=own_lake)
+    roomlens.promote(lake=own_lake)
     assert column("select distinct model_version from photo_rooms", own_lake) == [card.version]
     assert column("select vector from vectors order by photo_id", own_lake) == first_pass
     assert column("select count(*) from collections", own_lake)[0] > 0

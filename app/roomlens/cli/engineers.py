@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import roomlens
 from roomlens.cli.options import FormatOption, LakeOption, SecondLookOption
 from roomlens.output import Format, print_arrow, print_records
 from roomlens_jobs.settings.training import Mode, Pretraining
@@ -28,9 +29,7 @@ def train(
     format: FormatOption = Format.TABLE,
 ) -> None:
     """Train a room model, and report on it. `promote` makes it live."""
-    from roomlens import training
-
-    card = training.train(
+    card = roomlens.train(
         mode=mode,
         backbone=backbone,
         rooms=rooms and [room.strip() for room in rooms.split(",")],
@@ -56,9 +55,7 @@ def models(
     format: FormatOption = Format.TABLE,
 ) -> None:
     """List the room models, with their quality on the golden set."""
-    from roomlens import training
-
-    print_arrow(training.models(version, lake=lake), format)
+    print_arrow(roomlens.models(version, lake=lake), format)
 
 
 def promote(
@@ -69,9 +66,7 @@ def promote(
     second_look: SecondLookOption = None,
 ) -> None:
     """Make a room model live, unless it is worse than the live one on the golden set."""
-    from roomlens import training
-
-    live = training.promote(version, override=override, publish=publish, lake=lake, second_look=second_look)
+    live = roomlens.promote(version, override=override, publish=publish, lake=lake, second_look=second_look)
     print(f"Model {live} is live{'' if publish else ' from the next release'}.", file=sys.stderr)
 
 
