@@ -17,7 +17,11 @@ airflow db migrate >"$AIRFLOW_HOME/migrate.log"
 trap 'kill $(jobs -p) 2>/dev/null; wait' EXIT
 airflow api-server --host 127.0.0.1 --port "$port" >"$AIRFLOW_HOME/api-server.log" 2>&1 &
 airflow dag-processor >"$AIRFLOW_HOME/dag-processor.log" 2>&1 &
-airflow scheduler --skip-serve-logs >"$AIRFLOW_HOME/scheduler.log" 2>&1 &
+{
+    # A task that starts before the API listens fails, and waits minutes for its retry.
+    until (: </dev/tcp/127.0.0.1/"$port") 2>/dev/null; do sleep 1; done
+    exec airflow scheduler --skip-serve-logs
+} >"$AIRFLOW_HOME/scheduler.log" 2>&1 &
 echo "Airflow is starting at $AIRFLOW__API__BASE_URL (Ctrl+C stops it). The lake is $ROOMLENS_LAKE."
 echo "Sign in as admin, with the password in $AIRFLOW_HOME/simple_auth_manager_passwords.json.generated"
 wait -n
