@@ -2,6 +2,16 @@ from .demonstration import demo as demo
 from .diagnosis import doctor as doctor
 from .evaluation import evaluate as evaluate
 from .explanations import explain as explain
+from .explore.maps import photo_map as photo_map
+from .explore.prediction import predict as predict
+from .explore.searching import search as search
+from .explore.searching import similar as similar
+from .explore.suggestions import learn_suggestions as learn_suggestions
+from .explore.suggestions import suggest as suggest
+from .explore.teaching import forget as forget
+from .explore.teaching import teach as teach
+from .explore.tours import audit as audit
+from .explore.tours import tour as tour
 from .exports import export as export
 from .history import compare_releases as compare_releases
 from .history import gc as gc
@@ -15,6 +25,7 @@ from .queries import sql as sql
 from .queries import status as status
 from .removal import takedown as takedown
 from .removal import takedowns as takedowns
+from .reviewing import review as review
 from .training import models as models
 from .training import promote as promote
 from .training import train as train

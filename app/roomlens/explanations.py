@@ -16,14 +16,18 @@ _COLUMNS = pa.schema({"about": pa.string(), "evidence": pa.string(), "score": pa
 def explain(photo: str, phrase: str | None = None, **settings: Any) -> pa.Table:
     """The evidence on a photo's rooms, and on one phrase or all that were weighed for it."""
     snapshot = open_snapshot(**settings)
-    found = find_photo(snapshot, photo)
+    return evidence(snapshot, find_photo(snapshot, photo), phrase)
+
+
+def evidence(snapshot: Snapshot, found: dict[str, Any], phrase: str | None = None) -> pa.Table:
+    """For a row of `photos`."""
     findings: list[Finding] = [("photo", found["status"], None, found["error"] or found["photo_id"])]
     if found["status"] == "ok":
         findings += _rooms(snapshot, found["photo_id"])
         weighed = snapshot.rows(
             "select phrase from candidates where photo_id = $id order by score desc", id=found["photo_id"]
         )
-        for name in [_collection_named(snapshot, phrase)] if phrase else [row["phrase"] for row in weighed]:
+        for name in [collection_named(snapshot, phrase)] if phrase else [row["phrase"] for row in weighed]:
             findings += _phrase(snapshot, found["photo_id"], name)
     return pa.Table.from_pylist([dict(zip(_COLUMNS.names, finding, strict=True)) for finding in findings], _COLUMNS)
 
@@ -45,10 +49,10 @@ def find_photo(snapshot: Snapshot, photo: str) -> dict[str, Any]:
     return matches[0]
 
 
-def _collection_named(snapshot: Snapshot, phrase: str) -> str:
+def collection_named(snapshot: Snapshot, phrase: str) -> str:
     named = snapshot.rows(
-        """select phrase from phrases where is_collection and (phrase = $name or list_contains(synonyms, $name))
-           order by phrase <> $name, phrase""",
+        """select phrase from phrase_thresholds left join phrases using (phrase)
+           where lower(phrase) = $name or list_contains(synonyms, $name) order by phrase <> $name, phrase""",
         name=" ".join(phrase.lower().split()),
     )
     if not named:
@@ -69,7 +73,7 @@ def _rooms(snapshot: Snapshot, photo_id: str) -> Iterator[Finding]:
 def _phrase(snapshot: Snapshot, photo_id: str, phrase: str) -> Iterator[Finding]:
     weighed = snapshot.rows(
         """select c.*, threshold, rooms, collections.rank as place
-           from candidates c join phrase_thresholds using (phrase) join phrases using (phrase)
+           from candidates c join phrase_thresholds using (phrase) left join phrases using (phrase)
            left join collections using (phrase, photo_id) where photo_id = $id and phrase = $phrase""",
         id=photo_id,
         phrase=phrase,
@@ -77,7 +81,7 @@ def _phrase(snapshot: Snapshot, photo_id: str, phrase: str) -> Iterator[Finding]
     row = weighed[0] if weighed else None
     if row:
         yield phrase, _look(row), row["image_score"], "from the photo alone"
-        usual = ", ".join(row["rooms"]) or "any room"
+        usual = ", ".join(row["rooms"] or ()) or "any room"
         yield phrase, "room", None, f"{'fits' if row['room_fits'] else 'does not fit'}; usually in {usual}"
     mentions = snapshot.rows(
         """select distinct sentence, asserted, doubt from mentions join photos using (feed, listing_id)

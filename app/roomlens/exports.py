@@ -16,6 +16,7 @@ from roomlens_jobs.errors import RoomlensError
 from roomlens_jobs.lake import Lake
 from roomlens_jobs.settings import load_settings
 
+_IS_COLLECTION = "select 1 from phrase_thresholds where phrase = $name"
 _COLLECTION = """
     select c.*, min(p.source) as source from collections c join photos p using (feed, listing_id, photo_id)
     where phrase = $phrase group by all order by rank"""
@@ -47,7 +48,7 @@ def export(
     if file.suffix.lower() not in (".csv", ".parquet") or not file.parent.is_dir():
         raise RoomlensError("Name a .csv or .parquet file to write, in a folder that exists.")
     snapshot = open_snapshot(release=release, **settings)
-    if query is None and not snapshot.rows("from phrases where is_collection and phrase = $name", name=collection):
+    if query is None and not snapshot.rows(_IS_COLLECTION, name=collection):
         raise RoomlensError(f"There is no collection called {collection!r}.")
     rows = snapshot.stream(_COLLECTION, phrase=collection) if query is None else snapshot.stream(query)
     # Written beside its place and then moved, so that a failure leaves an earlier export whole.

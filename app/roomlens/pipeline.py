@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable
+from importlib import import_module
+from threading import Thread
 from typing import Any
 
 from roomlens.logs import quiet
@@ -34,6 +36,8 @@ def run_stages(
     lake = Lake.open(settings.lake, create=names[0] == "ingest")
     records = {}
     with quiet(settings) as console:
+        # Great Expectations takes seconds to import, which are otherwise spent waiting for the JVM.
+        Thread(target=import_module, args=["roomlens_expectations.data_docs"]).start()
         named = tuple(os.fspath(feed) for feed in feeds)
         this_run = Run(settings, lake, named, lambda line: console.print(f"  {line}", style="dim"))
         for name in names:

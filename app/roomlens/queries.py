@@ -38,7 +38,10 @@ def open_snapshot(*, release: int | None = None, draft: bool = False, **settings
 
 def status(**settings: Any) -> Status:
     """What is live, and how far each stage has come since."""
-    lake = Lake.open(load_settings(**settings).lake)
+    return status_of(Lake.open(load_settings(**settings).lake))
+
+
+def status_of(lake: Lake) -> Status:
     number, live = releases(lake).latest()
     draft, published = drafts(lake).latest()[1] or Draft(), live or Draft()
     return Status(

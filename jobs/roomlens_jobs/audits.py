@@ -1,6 +1,6 @@
 """The checks that a stage's output must pass before it counts.
 
-Great Expectations takes seconds to import, so a stage that is skipped, or that repeats its output, never loads it.
+Great Expectations takes seconds to import, so it is loaded only when it is needed.
 """
 
 from collections.abc import Callable

@@ -7,9 +7,10 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from roomlens_jobs.lake import DATA_DOCS, STAGING, TABLE_FILES, Lake
+from roomlens_jobs.lake import DATA_DOCS, INDEXES, STAGING, TABLE_FILES, Lake, shard_path
 from roomlens_jobs.records import Draft, drafts, releases
 from roomlens_jobs.releasing import previous_release
+from roomlens_jobs.reviews import review_log
 from roomlens_jobs.settings.operations import OperationSettings
 from roomlens_jobs.takedowns import takedown_log
 
@@ -49,8 +50,9 @@ def collect_garbage(lake: Lake, settings: OperationSettings, *, dry_run: bool) -
         ),
         sweep("old drafts", list(_replaced(lake, drafts(lake).name, cutoff))),
         sweep("old takedown lists", list(_replaced(lake, takedown_log(lake).name, cutoff))),
+        sweep("old review lists", list(_replaced(lake, review_log(lake).name, cutoff))),
     ]
-    candidates = older_than(cutoff, TABLE_FILES)
+    candidates, shards = older_than(cutoff, TABLE_FILES), older_than(cutoff, INDEXES)
     manifests: list[Draft] = [
         log.read(number)
         for log in (published, drafts(lake))
@@ -58,10 +60,12 @@ def collect_garbage(lake: Lake, settings: OperationSettings, *, dry_run: bool) -
         if log.path(number) not in gone
     ]
     needed = {file for manifest in manifests for table in manifest.tables.values() for file in table.files}
+    indexed = _shards_named(lake, {file for file in needed if file.startswith(f"{TABLE_FILES}/search_index/")})
     began = (record.started_at for manifest in manifests for record in manifest.stages.values())
     return [
         *swept,
         sweep("unused table files", _unused(candidates, needed)),
+        sweep("unused index shards", [shard for shard in shards if shard["path"] not in indexed]),
         sweep("staged feeds", older_than(cutoff, STAGING)),
         sweep("old Data Docs", older_than(min([cutoff, *began]), DATA_DOCS)),
     ]
@@ -70,6 +74,14 @@ def collect_garbage(lake: Lake, settings: OperationSettings, *, dry_run: bool) -
 def _replaced(lake: Lake, log: str, cutoff: datetime) -> Iterator["ObjectMeta"]:
     """The entries that had stopped being the latest by `cutoff`."""
     return (entry for entry, successor in pairwise(lake.objects(log)) if successor["last_modified"] < cutoff)
+
+
+def _shards_named(lake: Lake, files: set[str]) -> set[str]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    columns = (pq.ParquetFile(pa.BufferReader(lake.read(file))).read(["shard"])[0] for file in files)
+    return {shard_path(shard) for column in columns for shard in column.unique().to_pylist()}
 
 
 def _unused(objects: list["ObjectMeta"], needed: set[str]) -> list["ObjectMeta"]:

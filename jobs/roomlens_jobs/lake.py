@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from obstore.store import ObjectStore
 
 FORMAT_VERSION = 1
-TABLE_FILES, STAGING, DATA_DOCS = "tables", "staging", "data_docs"
+TABLE_FILES, STAGING, DATA_DOCS, INDEXES = "tables", "staging", "data_docs", "indexes"
 _MARKER = "lake.json"
 
 Entry = TypeVar("Entry", bound=BaseModel)
@@ -160,6 +160,10 @@ def fresh_table_folder(table: str) -> str:
 
 def thumbnail_path(photo_id: str) -> str:
     return f"thumbnails/{photo_id[:2]}/{photo_id}.jpg"
+
+
+def shard_path(shard: str) -> str:
+    return f"{INDEXES}/{shard}.faiss"
 
 
 @cache

@@ -4,6 +4,7 @@ import hashlib
 import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -64,19 +65,15 @@ class NetworkCache:
 
     def text_vectors(self, encoder: Encoder, texts: Sequence[str]) -> Vectors:
         """Encode texts, keeping nothing."""
-        from tokenizers import Tokenizer
-
         from roomlens_models.inference import run
 
-        tokenizer = Tokenizer.from_file(str(encoder.checkpoint.file("tokenizer.json", self.weights)))
-        tokenizer.padding = None
-        encode = tokenizer.compile().encode
+        encode = _tokenizer(encoder.checkpoint, self.weights).encode
         ids = np.zeros((len(texts), encoder.tokens), np.int32)
         for row, text in zip(ids, texts, strict=True):
             *words, end = encode(text.lower()).ids
             kept = [*words[: encoder.tokens - 1], end]
             row[: len(kept)] = kept
-        return run(self._exported(encoder, "text"), ids)
+        return run(self._exported(encoder, "text"), ids, batch=1)
 
     def prompt_vectors(self, encoder: Encoder, prompts: Sequence[str]) -> Vectors:
         """Encode texts that every run asks about, once."""
@@ -118,3 +115,12 @@ class NetworkCache:
             if not file.exists():
                 write(file)
         return file
+
+
+@cache
+def _tokenizer(checkpoint: Checkpoint, weights: Path | None) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(checkpoint.file("tokenizer.json", weights)))
+    tokenizer.padding = None
+    return tokenizer.compile()

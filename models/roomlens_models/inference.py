@@ -33,10 +33,10 @@ def pixels(thumbnail: bytes, height: int, width: int) -> NDArray[np.uint8]:
     return np.asarray(decode(thumbnail).image.resize((width, height), Image.Resampling.BICUBIC))
 
 
-def run(network: Path, inputs: NDArray[Any], threads: int = 0) -> Vectors:
+def run(network: Path, inputs: NDArray[Any], threads: int = 0, batch: int = BATCH) -> Vectors:
     request = _compiled(network, threads).create_infer_request()
-    batches = (inputs[start : start + BATCH] for start in range(0, len(inputs), BATCH))
-    outputs = [request.infer(np.resize(batch, (BATCH, *batch.shape[1:])))[0] for batch in batches]
+    parts = (inputs[start : start + batch] for start in range(0, len(inputs), batch))
+    outputs = [request.infer(np.resize(part, (batch, *part.shape[1:])))[0] for part in parts]
     return unit(np.concatenate(outputs)[: len(inputs)])
 
 

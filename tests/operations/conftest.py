@@ -50,7 +50,8 @@ def publish(lake, commit):
         shown = {photo["photo_id"]: photo for photo in photos}.values()
         evidence = {"phrase": "pool", "score": 0.9, "evidence": "both", "sentence": "=A pool."}
         rows = [{**photo, **evidence, "rank": rank} for rank, photo in enumerate(shown, start=1)]
-        commit("build_collections", collections=[{k: v for k, v in row.items() if k != "source"} for row in rows])
+        rows = [{column: value for column, value in row.items() if column != "source"} for row in rows]
+        commit("build_collections", collections=rows, phrase_thresholds=[{"phrase": "pool", "threshold": 0.5}])
         stages = drafts(lake).latest()[1].stages
         releases(lake).update(lambda _: Release(stages=stages, published_at=datetime.now(UTC)))
 

@@ -3,7 +3,7 @@ import pytest
 import roomlens
 from roomlens.history import rollback
 from roomlens.removal import takedown, takedowns
-from roomlens.web.pages import create_app
+from roomlens.web.application import create_app
 from roomlens_jobs.errors import RoomlensError
 from roomlens_jobs.lake import thumbnail_path
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from typer import Typer
 
-from roomlens.cli import analysts, anyone, engineers, platform, quality
+from roomlens.cli import analysts, anyone, engineers, explorers, platform, quality
 from roomlens.output import plain
 from roomlens_jobs.errors import RoomlensError
 from roomlens_models.errors import ModelError
@@ -19,8 +19,8 @@ app = Typer(
 )
 _COMMANDS: dict[str, tuple[Callable[..., None], ...]] = {
     "Anyone": anyone.COMMANDS,
-    "Analysts": analysts.COMMANDS,
-    "ML engineers": (*engineers.COMMANDS, *quality.COMMANDS),
+    "Analysts": (*analysts.COMMANDS, *explorers.FOR_ANALYSTS),
+    "ML engineers": (*engineers.COMMANDS, *quality.COMMANDS, *explorers.FOR_ENGINEERS),
     "Platform team": platform.COMMANDS,
 }
 for audience, commands in _COMMANDS.items():

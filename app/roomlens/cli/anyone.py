@@ -57,9 +57,13 @@ def status(lake: LakeOption = None, format: FormatOption = Format.TABLE) -> None
     print_records(found.stages, format)
 
 
-def serve(lake: LakeOption = None, port: Annotated[int, Option(min=0, max=65535)] = 8765) -> None:
-    """Browse the live release's collections."""
-    roomlens.serve(port=port, lake=lake)
+def serve(
+    lake: LakeOption = None,
+    host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs ROOMLENS_TOKEN.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535)] = 8765,
+) -> None:
+    """Browse, search and review the live release in a browser."""
+    roomlens.serve(host=host, port=port, lake=lake)
 
 
 COMMANDS = (demo, run, serve, status)

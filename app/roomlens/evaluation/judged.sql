@@ -10,8 +10,10 @@ with judged as (
 answers as (
     select 'room' as task, room as label, photo_id, score, is_room as chosen from photo_rooms
     union all
-    -- A near-duplicate was recognised: it is left out only because its twin is shown.
-    select 'feature', phrase, photo_id, score, verdict in ('included', 'near-duplicate') from candidates
+    -- A near-duplicate was recognised: it is left out only because its twin is shown. One that a review removed
+    -- is still a mistake that was made.
+    select 'feature', phrase, photo_id, score, verdict in ('included', 'near-duplicate', 'marked wrong')
+    from candidates
 ),
 thresholds as (
     select 'room' as task, room as label, threshold from rooms

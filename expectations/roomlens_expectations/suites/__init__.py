@@ -2,10 +2,10 @@
 
 from great_expectations.expectations.expectation import Expectation
 
-from roomlens_expectations.suites import catalogue, publishing, scoring, text, training, vision
+from roomlens_expectations.suites import catalogue, exploring, publishing, scoring, text, training, vision
 
 SUITES: dict[str, list[Expectation]] = {
     table: suite
-    for branch in (catalogue, text, vision, training, scoring, publishing)
+    for branch in (catalogue, text, vision, training, scoring, exploring, publishing)
     for table, suite in branch.SUITES.items()
 }

@@ -11,6 +11,11 @@ _NOT_EMPTY = gxe.ExpectTableRowCountToBeBetween(min_value=1, description="there 
 SUITES: dict[str, list[Expectation]] = {
     "photo_rooms": [_NOT_EMPTY, _is_a_chance("score")],
     "rooms": [_NOT_EMPTY, _is_a_chance("threshold")],
+    "photo_styles": [
+        _is_a_chance("score"),
+        gxe.ExpectColumnValuesToBeBetween(column="rank", min_value=1, max_value=3, description="rank is 1 to 3"),
+    ],
+    "taught_labels": [_is_a_chance("score")],
     "collections": [
         _is_a_chance("score"),
         gxe.ExpectColumnValuesToBeBetween(column="rank", min_value=1, description="ranks start at 1"),

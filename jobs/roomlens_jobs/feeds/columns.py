@@ -16,6 +16,7 @@ class _Vocabulary(Section):
     listing: dict[str, list[str]]
     photo: dict[str, list[str]]
     golden: dict[str, list[str]]
+    log: dict[str, list[str]]
 
 
 class Aliases:
@@ -51,8 +52,9 @@ class Columns:
         self.listing = Aliases(usual.listing, chosen)
         self.photo = Aliases(usual.photo | {"listing_id": ids}, chosen)
         self.golden = Aliases(usual.golden, {})
-        kinds = (self.listing, self.photo, self.golden)
-        self._known = {name for kind in kinds for names in kind.names.values() for name in names}
+        self.log = Aliases(usual.log, {}).names
+        kinds = (self.listing.names, self.photo.names, self.golden.names, self.log)
+        self._known = {name for kind in kinds for names in kind.values() for name in names}
         private = [squeezed(words) for words in usual.private]
         self._is_private = lru_cache(maxsize=4096)(lambda name: any(words in squeezed(name) for words in private))
 

@@ -84,7 +84,8 @@ left join (
 window judgement as (partition by photo.source, task, label);
 
 create view golden_labels as
-select getvariable('feed') as feed, source, task, label, present from golden_verdicts where dropped is null;
+select getvariable('feed') as feed, source, task, label, present, false as reviewed
+from golden_verdicts where dropped is null;
 
 create view rows_in as
 select (select count(*) from listing_rows) + (select count(*) from photo_rows) + (select count(*) from golden_rows);

@@ -62,6 +62,7 @@ TABLES = (
             Column("task", "string", "`room` or `feature`"),
             Column("label", "string", "The room or the phrase"),
             Column("present", "boolean", "Whether the photo shows it"),
+            Column("reviewed", "boolean", "It is a mark from a review, not a row of a golden file"),
         ),
         references={"photo_refs": ("feed", "source")},
     ),

@@ -2,7 +2,7 @@
 
 from roomlens_jobs.plan.declarations import FEED, LISTING_ID, PHOTO_ID, Column, Stage, Table
 
-PHRASE = Column("phrase", "string", "The collection's phrase")
+PHRASE = Column("phrase", "string", "The collection: a phrase, `style: NAME`, a taught feature, or `TASK: CLASS`")
 SCORE = Column("score", "double", "The estimated chance that the photo shows it")
 LOOKED = Column("second_look", "boolean", "The stronger model saw the photo")
 SENTENCE = Column("sentence", "string", "The listing's sentence that asserts the phrase", optional=True)
@@ -33,6 +33,26 @@ TABLES = (
         columns=(Column("room", "string", "Its name"), Column("image_of", "string", "Its RESO `ImageOf`"), *THRESHOLD),
     ),
     Table(
+        "photo_styles",
+        "The three likeliest architectural styles of each photo of an exterior.",
+        key=("photo_id", "rank"),
+        columns=(PHOTO_ID, Column("rank", "int", "1, 2 or 3"), Column("style", "string", "The style"), SCORE, LOOKED),
+        references={"photos": ("photo_id",)},
+    ),
+    Table(
+        "taught_labels",
+        "The features and classes of `roomlens teach`, wherever a photo has a 2% chance of one.",
+        key=("photo_id", "task", "label"),
+        columns=(
+            PHOTO_ID,
+            Column("task", "string", "The name that was taught"),
+            Column("label", "string", "The class; for a feature, its name"),
+            SCORE,
+            LOOKED,
+        ),
+        references={"photos": ("photo_id",)},
+    ),
+    Table(
         "collections",
         "The photos that show each phrase, best first, without near-duplicates.",
         key=("phrase", "photo_id"),
@@ -48,7 +68,7 @@ TABLES = (
             ),
             SENTENCE,
         ),
-        references={"photos": ("feed", "listing_id", "photo_id"), "phrases": ("phrase",)},
+        references={"photos": ("feed", "listing_id", "photo_id"), "phrase_thresholds": ("phrase",)},
     ),
     Table(
         "candidates",
@@ -88,9 +108,28 @@ STAGES = (
         vocabularies=("rooms", "prompts"),
     ),
     Stage(
+        "classify",
+        "Give exteriors their styles, and apply what has been taught, from stored vectors.",
+        reads=("photos", "vectors", "second_looks", "photo_rooms"),
+        writes=("photo_styles", "taught_labels"),
+        settings=("second_look",),
+        vocabularies=("styles",),
+        decisions=("lessons",),
+    ),
+    Stage(
         "build_collections",
         "Weigh the photo, its room and the listing's text for each phrase.",
-        reads=("photos", "vectors", "second_looks", "photo_rooms", "phrases", "mentions", "golden_labels"),
+        reads=(
+            "photos",
+            "vectors",
+            "second_looks",
+            "photo_rooms",
+            "photo_styles",
+            "taught_labels",
+            "phrases",
+            "mentions",
+            "golden_labels",
+        ),
         writes=("collections", "candidates", "phrase_thresholds"),
         settings=("second_look", "collection_precision"),
         vocabularies=("rooms", "prompts"),

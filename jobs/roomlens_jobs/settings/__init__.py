@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from pydantic import DirectoryPath, Field, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import DirectoryPath, Field, NonNegativeInt, PositiveInt, SecretStr, ValidationError
 from pydantic_settings import (
     BaseSettings,
     PydanticBaseSettingsSource,
@@ -44,6 +44,8 @@ class Settings(BaseSettings):
     """The share of a collection's photos that should show its phrase. Each collection ends accordingly."""
     photos_per_commit: PositiveInt = 200_000
     """Photos read or embedded between two commits: the most work that a crash can cost."""
+    token: SecretStr | None = Field(None, min_length=16)
+    """What visitors must give to see the web app. `serve` needs one to listen anywhere but on loopback."""
     spark: dict[str, str | int | bool] = {}
     """Spark properties, such as `"spark.master"`."""
     feeds: FeedSettings = FeedSettings()

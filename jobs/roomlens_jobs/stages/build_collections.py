@@ -1,5 +1,6 @@
 """Collections: does the photo show it, is this its room, and does the listing say so?"""
 
+from collections.abc import Iterable
 from functools import partial
 from itertools import chain
 
@@ -7,17 +8,15 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from roomlens_jobs.job import Job, Result
+from roomlens_jobs.lessons import STYLE
 from roomlens_jobs.tables import table_of
 from roomlens_jobs.vision.encoding import network_cache
 from roomlens_jobs.vision.evidence import MENTION_WEIGHT, chance, collection_phrases
-from roomlens_jobs.vision.looks import Looks
-from roomlens_jobs.vision.prompts import ask_phrases
+from roomlens_jobs.vision.looks import FLOOR, Looks
+from roomlens_jobs.vision.prompts import UNBACKED_WEIGHT, ask_phrases
 from roomlens_jobs.vision.thresholds import choose_thresholds, with_threshold
 from roomlens_jobs.vocabulary import load_rooms
 
-# In log-odds, for a photo that no sentence backs. The encoder takes any sofa for a sofa bed, so the less is known of
-# how well it sees a phrase, the more plainly the photo must show it.
-UNBACKED_WEIGHT = {"golden": 0.0, "built_in": -1.5, "pinned": -1.5, "mined": -5.0}
 WRONG_ROOM_WEIGHT = -1.0
 # Where a phrase's best photos score higher than this, so do its look-alikes, and its threshold rises to match.
 USUAL_TOP = 6.0
@@ -31,6 +30,8 @@ def run(
     vectors: DataFrame,
     second_looks: DataFrame,
     photo_rooms: DataFrame,
+    photo_styles: DataFrame,
+    taught_labels: DataFrame,
     phrases: DataFrame,
     mentions: DataFrame,
     golden_labels: DataFrame,
@@ -43,11 +44,13 @@ def run(
     rooms = load_rooms(settings)
     not_photos = [name for name, room in rooms.items() if not room.is_photo]
     inner_scenes = [name for name, room in rooms.items() if room.within_others]
-    odds = weighed(seen, with_rooms(photos, photo_rooms, not_photos), phrases, mentions, inner_scenes).cache()
+    placed, classes = with_rooms(photos, photo_rooms, not_photos), as_labels(photo_styles, taught_labels, rooms_of)
+    labels = [*rooms_of, *sorted(row.label for row in classes.select("label").distinct().collect())]
+    odds = weighed(seen.unionByName(classes), placed, phrases, mentions, inner_scenes).cache()
     golden = golden_labels.where(F.col("task") == "feature")
-    thresholds = choose_thresholds(odds, rooms_of, golden, photos, settings.collection_precision, USUAL_TOP)
+    thresholds = choose_thresholds(odds, labels, golden, photos, settings.collection_precision, USUAL_TOP)
     came_close = F.greatest("log_odds", "image_odds") >= F.least(F.col("least_log_odds"), F.lit(NEAR_MISS)) - NEAR_MISS
-    candidates = with_verdict(with_threshold(odds, thresholds).where(came_close))
+    candidates = with_verdict(with_marks(with_threshold(odds, thresholds).where(came_close), golden, photos))
     candidates = candidates.withColumnRenamed("label", "phrase").cache()
 
     verdicts: dict[str, int] = dict(candidates.groupBy("verdict").count().collect())
@@ -59,6 +62,17 @@ def run(
     }
     left_out = {verdict: rows for verdict, rows in verdicts.items() if verdict != "included"}
     return Result(tables, rows_in=sum(verdicts.values()), dropped=left_out)
+
+
+def as_labels(photo_styles: DataFrame, taught_labels: DataFrame, phrases: Iterable[str]) -> DataFrame:
+    """Styles and taught classes, each under the name of its collection, which is never a phrase's."""
+    styles = photo_styles.withColumns({"task": F.lit(STYLE), "label": F.col("style")})
+    task, label = F.col("task"), F.col("label")
+    is_taken = label.isin(list(phrases))
+    name = F.when(task != label, F.concat_ws(": ", task, label)).when(is_taken, F.concat(F.lit("taught: "), label))
+    log_odds = F.round(F.log(F.col("score") / (1 - F.col("score"))), 2)
+    likely = taught_labels.unionByName(styles, allowMissingColumns=True).where(log_odds > FLOOR)
+    return likely.select("photo_id", name.otherwise(label).alias("label"), log_odds.alias("image_odds"), "second_look")
 
 
 def with_rooms(photos: DataFrame, photo_rooms: DataFrame, not_photos: list[str]) -> DataFrame:
@@ -80,10 +94,10 @@ def weighed(
     asserted = mentions.where("asserted").select("feed", "listing_id", label, "sentence", F.col("rooms").alias("named"))
     pairs = (
         seen.join(photos, "photo_id", "inner")
-        .join(F.broadcast(phrases.where("is_collection").select(label, "rooms", "origin")), "label", "inner")
+        .join(F.broadcast(phrases.where("is_collection").select(label, "rooms", "origin")), "label", "left")
         .join(asserted, ["feed", "listing_id", "label"], "left")
     )
-    in_usual_room = (F.size("rooms") == 0) | F.arrays_overlap("photo_rooms", "rooms")
+    in_usual_room = F.isnull("rooms") | (F.size("rooms") == 0) | F.arrays_overlap("photo_rooms", "rooms")
     # "Bathrooms with granite counters" says nothing of the kitchen's. But "a yard with a pool" names only the
     # surroundings, so a sentence narrows the phrase's rooms only where it names one of them, and "a hot tub on the
     # deck" never rules out a photo of nothing but the tub.
@@ -91,7 +105,7 @@ def weighed(
     narrows = F.arrays_overlap("named", "rooms") & ~is_close_up
     backs_photo = F.arrays_overlap("photo_rooms", "named") | (~narrows & in_usual_room)
     backed = F.col("sentence").isNotNull() & backs_photo
-    unbacked = F.create_map(*map(F.lit, chain(*UNBACKED_WEIGHT.items())))[F.col("origin")]
+    unbacked = F.coalesce(F.create_map(*map(F.lit, chain(*UNBACKED_WEIGHT.items())))[F.col("origin")], F.lit(0))
     context = F.when(backed, MENTION_WEIGHT).otherwise(unbacked + F.when(in_usual_room, 0).otherwise(WRONG_ROOM_WEIGHT))
     scored = pairs.withColumns(
         {
@@ -108,6 +122,14 @@ def weighed(
         .where("place = 1")
         .drop("photo_rooms", "rooms", "named")
     )
+
+
+def with_marks(odds: DataFrame, golden: DataFrame, photos: DataFrame) -> DataFrame:
+    """A review's "wrong" holds for every copy of the picture."""
+    marks = golden.where("reviewed and not present").join(photos, ["feed", "source"], "inner")
+    wrong = marks.select("label", "duplicate_group", F.lit("marked wrong").alias("mark")).distinct()
+    marked = odds.join(F.broadcast(wrong), ["label", "duplicate_group"], "left")
+    return marked.withColumn("flaw", F.coalesce("mark", "flaw"))
 
 
 def with_verdict(odds: DataFrame) -> DataFrame:

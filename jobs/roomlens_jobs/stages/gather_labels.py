@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 from roomlens_jobs.job import Job, Result
 from roomlens_jobs.vision.encoding import network_cache
 from roomlens_jobs.vision.evidence import captioned_rooms, chance, with_captions
-from roomlens_jobs.vision.looks import Looks
+from roomlens_jobs.vision.looks import Looks, likely_or_best
 from roomlens_jobs.vision.prompts import ask_rooms
 from roomlens_jobs.vocabulary import load_rooms
 
@@ -27,14 +27,14 @@ def run(
 ) -> Result:
     rooms, looks = list(load_rooms(job.settings)), Looks(job, photos, vectors, second_looks)
     judges = looks.judges(partial(ask_rooms, cache=network_cache(job), settings=job.settings))
-    odds = with_captions(looks.log_odds(rooms, *judges, keep_best=True), captioned_rooms(caption_labels, photos))
-    likely = odds.groupBy("photo_id").agg(
+    odds = with_captions(looks.log_odds(rooms, *judges, keep=likely_or_best), captioned_rooms(caption_labels, photos))
+    by_photo = odds.groupBy("photo_id").agg(
         F.map_from_entries(F.collect_list(F.struct("label", chance(F.col("log_odds"))))).alias("chances"),
         F.max_by("label", F.struct("log_odds", "label")).alias("best_room"),
         F.bool_or("second_look").alias("second_look"),
         F.bool_or("captioned").alias("captioned"),
     )
-    usable = likely.join(golden_photos_and_copies(golden_labels, photos), "photo_id", "left_anti")
+    usable = by_photo.join(golden_photos_and_copies(golden_labels, photos), "photo_id", "left_anti")
     chosen = balanced(usable.join(splits(photos), "photo_id", "inner"), job.settings.training.photos_per_room)
 
     # A room that no caption names is not thereby absent: it is as likely as the photo makes it.

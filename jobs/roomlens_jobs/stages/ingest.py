@@ -16,7 +16,8 @@ from roomlens_jobs.feeds.reader import find_feed, read_feed
 from roomlens_jobs.job import Job, Result
 from roomlens_jobs.lake import STAGING
 from roomlens_jobs.records import TableFiles
-from roomlens_jobs.tables import read_table
+from roomlens_jobs.reviews import Mark, current_marks
+from roomlens_jobs.tables import read_table, table_of
 from roomlens_jobs.takedowns import current_takedowns
 
 
@@ -58,7 +59,19 @@ def run(job: Job) -> Result:
         # A golden label names no listing, so it goes when its photo does.
         tables["golden_labels"] = tables["golden_labels"].join(tables["photo_refs"], ["feed", "source"], "left_semi")
         dropped["taken down"] = rows.total() + carried_rows - _count(tables)
+    if marks := current_marks(job.lake):
+        unmarked = tables["golden_labels"].count()
+        tables["golden_labels"] = with_marks(job, tables["golden_labels"], tables["photo_refs"], marks)
+        rows_in += len(marks)
+        dropped["judged twice, or photo gone"] = unmarked + len(marks) - tables["golden_labels"].count()
     return Result(tables, rows_in=rows_in, dropped=dict(dropped))
+
+
+def with_marks(job: Job, golden_labels: DataFrame, photo_refs: DataFrame, marks: list[Mark]) -> DataFrame:
+    """Where a review and a golden file judge the same thing, the review stands."""
+    marked = table_of(job.spark, "golden_labels", [mark.model_dump() | {"reviewed": True} for mark in marks])
+    others = golden_labels.join(marked, ["feed", "source", "task", "label"], "left_anti")
+    return others.unionByName(marked.join(photo_refs, ["feed", "source"], "left_semi"))
 
 
 def _count(tables: dict[str, DataFrame]) -> int:

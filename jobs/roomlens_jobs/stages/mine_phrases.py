@@ -26,7 +26,7 @@ def run(job: Job, listings: DataFrame, golden_labels: DataFrame) -> Result:
     mined = key_phrases(counts, language, settings.text.min_uses)
     book = gathered(job, mined, language)
     book.curate(curation.current(job.lake))
-    golden = golden_labels.where("task = 'feature'").select("label").distinct().collect()
+    golden = golden_labels.where("task = 'feature' and reviewed is not true").select("label").distinct().collect()
     book.add_golden(sorted(row.label for row in golden))
     for phrase in book.withdraw(load_fair_housing(settings)):
         job.notify(f'"{phrase.name}" gets no collection: it is about who lives in a home.')

@@ -8,7 +8,7 @@ from roomlens_jobs.job import Job, Result
 from roomlens_jobs.tables import table_of
 from roomlens_jobs.vision.encoding import network_cache
 from roomlens_jobs.vision.evidence import captioned_rooms, chance, with_captions
-from roomlens_jobs.vision.looks import Looks
+from roomlens_jobs.vision.looks import Looks, likely_or_best
 from roomlens_jobs.vision.prompts import ask_rooms
 from roomlens_jobs.vision.registry import load_model
 from roomlens_jobs.vision.thresholds import choose_thresholds, with_threshold
@@ -39,7 +39,7 @@ def run(
 
     second = None if looks.second.isEmpty() else ask_rooms(SECOND_LOOK, network_cache(job), job.settings)
 
-    odds = looks.log_odds(list(rooms), first, second, keep_best=True)
+    odds = looks.log_odds(list(rooms), first, second, keep=likely_or_best)
     odds = shared_by_copies(with_captions(odds, captioned_rooms(caption_labels, photos)), photos).cache()
     golden = golden_labels.where(F.col("task") == "room")
     thresholds = choose_thresholds(odds, rooms, golden, photos, job.settings.room_precision)

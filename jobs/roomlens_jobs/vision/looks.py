@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -16,11 +17,25 @@ from roomlens_models.student import Student
 from roomlens_models.vectors import Vectors, unpack
 
 Judge = Callable[[Vectors], Vectors]  # from photos' vectors to their log-odds, a column for each label
+Keep = Callable[[Vectors], NDArray[np.bool_]]  # which of those are made into rows
 
 # Pairs below these log-odds (a 2% chance) are never made into rows, so there is no photos by phrases table.
 FLOOR = -4.0
 _MOST_LABELS_A_PHOTO = 16
 _MOST_LESSONS = 20_000
+
+
+def among_best(odds: Vectors, count: int) -> NDArray[np.bool_]:
+    place = max(odds.shape[1] - count, 0)
+    return np.asarray(odds >= np.partition(odds, place, axis=1)[:, place, None])
+
+
+def likely(odds: Vectors) -> NDArray[np.bool_]:
+    return (odds > FLOOR) & among_best(odds, _MOST_LABELS_A_PHOTO)
+
+
+def likely_or_best(odds: Vectors) -> NDArray[np.bool_]:
+    return likely(odds) | among_best(odds, 1)
 
 
 @dataclass
@@ -52,18 +67,16 @@ class Looks:
         student = Student.fit(first, zero_shot(first), teacher(second))
         return lambda photos: student(photos, zero_shot(photos)), teacher
 
-    def log_odds(
-        self, labels: Sequence[str], first: Judge, second: Judge | None, *, keep_best: bool = False
-    ) -> DataFrame:
-        """(photo_id, label, log_odds, second_look) for each likely pair, from the best look that the photo has had.
+    def log_odds(self, labels: Sequence[str], first: Judge, second: Judge | None, *, keep: Keep = likely) -> DataFrame:
+        """(photo_id, label, log_odds, second_look) for each pair to `keep`, from the best look that the photo has had.
 
         Vectors are scored where they lie, and only these narrow rows are joined.
         """
-        by_first = _likely(vectors_of(self.vectors, self.encoder), self.encoder, first, labels, keep_best)
+        by_first = _pairs(vectors_of(self.vectors, self.encoder), self.encoder, first, labels, keep)
         by_first = by_first.join(self.photo_ids, "photo_id", "left_semi").withColumn("second_look", F.lit(False))
         if second is None:
             return by_first
-        by_second = _likely(self.second, SECOND_LOOK, second, labels, keep_best).withColumn("second_look", F.lit(True))
+        by_second = _pairs(self.second, SECOND_LOOK, second, labels, keep).withColumn("second_look", F.lit(True))
         return by_first.join(self.second, "photo_id", "left_anti").unionByName(by_second)
 
     def _lessons(self) -> tuple[Vectors, Vectors]:
@@ -78,22 +91,19 @@ class Looks:
         )
 
 
-def _likely(
-    vectors: DataFrame, encoder: Encoder | Backbone, judge: Judge, labels: Sequence[str], keep_best: bool
+def _pairs(
+    vectors: DataFrame, encoder: Encoder | Backbone, judge: Judge, labels: Sequence[str], keep: Keep
 ) -> DataFrame:
     dimensions, names = encoder.dimensions, list(labels)
 
-    def likely_pairs(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    def kept_pairs(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             odds = judge(unpack(batch["vector"].to_pylist(), dimensions))
-            places = np.argsort(np.argsort(-odds, axis=1), axis=1)
-            rows, columns = np.nonzero((odds > FLOOR) & (places < _MOST_LABELS_A_PHOTO) | keep_best & (places == 0))
+            rows, columns = np.nonzero(keep(odds))
             # The last digits vary with how the rows were batched.
             rounded = odds[rows, columns].astype(np.float64).round(2)
             yield pa.record_batch(
                 [batch["photo_id"].take(rows), pa.array(names).take(columns), rounded], names=list("plo")
             )
 
-    return vectors.select("photo_id", "vector").mapInArrow(
-        likely_pairs, "photo_id string, label string, log_odds double"
-    )
+    return vectors.select("photo_id", "vector").mapInArrow(kept_pairs, "photo_id string, label string, log_odds double")

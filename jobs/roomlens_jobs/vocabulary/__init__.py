@@ -18,6 +18,7 @@ class Room(Section):
     """RESO `ImageOf` values: the first is the room's own, and all are read as tags for it."""
     prompts: list[str]
     """What a photo of it shows, in the words given to the text encoders."""
+    outdoor: bool = False
     is_photo: bool = True
     """False for plans, maps and graphics, which never enter a collection."""
     within_others: bool = False
