@@ -13,6 +13,7 @@ from roomlens_models.vectors import Vectors
 _LAYOUT = "IVF1,PQ{codes}x4fs,Refine(SQ8)"
 _TRAINING_ROWS = 2048
 _RESCORED = 3  # for each one that is asked for
+_LEAST_RESCORED = 800
 
 
 def build_shard(vectors: Vectors) -> bytes:
@@ -43,9 +44,12 @@ class Shard:
 
     def nearest(self, query: Vectors, count: int, allowed: NDArray[np.bool_]) -> tuple[NDArray[np.int64], Vectors]:
         """Up to `count` of the `allowed` slots, by the scan alone, with its rough scores."""
+        if np.count_nonzero(allowed) <= count:  # no need to scan, and a shard of one photo cannot be scanned
+            slots = np.flatnonzero(allowed)
+            return slots, self.vectors(slots) @ query
         bits = np.packbits(allowed, bitorder="little")
         only = faiss.SearchParametersIVF(sel=faiss.IDSelectorBitmap(bits))
-        [scores], [slots] = self._index.base_index.search(query[None], min(count, len(self)), params=only)
+        [scores], [slots] = self._index.base_index.search(query[None], count, params=only)
         return slots[slots >= 0], scores[slots >= 0]
 
 
@@ -68,7 +72,7 @@ class Index:
 
     def nearest(self, query: Vectors, count: int, allowed: NDArray[np.bool_]) -> NDArray[np.int64]:
         """The `count` allowed places with the largest inner product, best first."""
-        wanted, places, rough = count * _RESCORED + 200, [np.empty(0, np.int64)], [np.empty(0, np.float32)]
+        wanted, places, rough = count * _RESCORED + _LEAST_RESCORED, [np.empty(0, np.int64)], [np.empty(0, np.float32)]
         for shard, start in zip(self._shards, self.starts, strict=False):
             slots, scores = shard.nearest(query, wanted, allowed[start : start + len(shard)])
             places.append(slots + start)

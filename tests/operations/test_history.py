@@ -23,7 +23,7 @@ def test_rollback_skips_releases_with_the_same_content_and_goes_on_back(lake, pu
     assert photos(lake) == "c"
     listed = releases(lake=lake.location)
     assert [row["restores"] for row in listed] == [None, None, None, None, 2, 1, 3]
-    assert [row["tables_changed"] for row in listed[:4]] == [4, 2, 2, 0]
+    assert [row["tables_changed"] for row in listed[:4]] == [5, 2, 2, 0]
 
 
 def test_rollback_withdraws_the_model_from_the_next_run_but_keeps_the_vectors(lake, commit, publish):
@@ -68,7 +68,7 @@ def test_gc_removes_only_what_nothing_needs(lake, publish, two_days_pass):
         4: "c",
         5: "c",
     }
-    assert len(lake.paths("tables")) == 3 * 4 + 1
+    assert len(lake.paths("tables")) == 3 * 5 + 1
     assert lake.paths("staging") == []
     assert all(map(lake.exists, [*strangers, being_written]))
 

@@ -35,7 +35,7 @@ def read(tmp_path_factory, folder):
         return SimpleNamespace(
             listings={row["listing_id"]: row for row in rows["listings"]},
             photos=sorted(rows["photo_refs"], key=lambda row: (row["listing_id"], row["position"])),
-            golden=sorted(tuple(row.values()) for row in rows["golden_labels"]),
+            golden=sorted(tuple(row.values())[:4] for row in rows["golden_labels"]),
             dropped=dict(found.report.dropped),
             told="\n".join(found.report.lines()),
         )
