@@ -17,8 +17,11 @@ Classes = NDArray[np.int64]
 _NEIGHBOURS = 5
 _FOLDS = 5
 _LOOSENESS = 30  # of the linear heads: the inverse of their penalty
-# Of the catalogue's photos, this share may well show what the examples do, so it is not held against them.
-_SUSPECTS = 0.1
+_SHRINKAGE = 5  # added to each direction's variance, in mean variances
+# A photo of the catalogue that is this much as like a class as its own examples are may well be of it. Such photos,
+# from 2% to 40% of the catalogue, are not held against the class.
+_SUSPECT_LIKENESS = 0.7
+_SUSPECT_QUANTILES = (0.6, 0.98)
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,12 @@ def learn(examples: Vectors, classes: Classes, catalogue: Vectors) -> tuple[FewS
     """
     centre = catalogue.mean(axis=0)
     examples, catalogue = unit(examples - centre), unit(catalogue - centre)
-    others = _unlike(catalogue, examples, classes)
-    everything, with_rest = np.vstack([examples, others]), np.r_[classes, np.full(len(others), classes.max() + 1)]
-    whether = _fit_linear(everything, with_rest, rest_weighs=4)
+    whitening = _whitening(catalogue)
+    others = _unlike(catalogue @ whitening, examples @ whitening, classes)
+    everything = np.vstack([examples @ whitening, others])
+    with_rest = np.r_[classes, np.full(len(others), classes.max() + 1)]
+    rows = _fit_linear(everything, with_rest, rest_weighs=4)
+    whether = np.c_[rows[:, :-1] @ whitening.T, rows[:, -1]]
     if classes.max() == 0:
         accuracy = _cross_validated(everything, with_rest, lambda x, y, new: _linear(_fit_linear(x, y), new))
         return FewShot(centre, np.zeros((1, len(centre) + 1), np.float32), False, whether), {"linear head": accuracy}
@@ -74,10 +80,22 @@ def learn(examples: Vectors, classes: Classes, catalogue: Vectors) -> tuple[FewS
     return FewShot(centre, which, votes, whether), accuracies
 
 
+def _whitening(catalogue: Vectors) -> Vectors:
+    """Photos differ most in their room and their light. Damping those directions lets a small thing stand out."""
+    variances, directions = np.linalg.eigh(catalogue.T @ catalogue)
+    damped = directions / np.sqrt(variances / variances.mean() + _SHRINKAGE)
+    return np.asarray(damped / np.linalg.norm(catalogue @ damped, axis=1).mean(), np.float32)
+
+
 def _unlike(catalogue: Vectors, examples: Vectors, classes: Classes) -> Vectors:
-    centres = unit(np.stack([examples[classes == label].mean(axis=0) for label in np.unique(classes)]))
-    likest_last = np.argsort((catalogue @ centres.T).max(axis=1))
-    return catalogue.take(likest_last[: len(catalogue) - int(len(catalogue) * _SUSPECTS)], axis=0)
+    is_unlike = np.ones(len(catalogue), bool)
+    for own in (examples[classes == label] for label in np.unique(classes)):
+        like_the_others = np.median(np.sum(own * unit(own.sum(axis=0) - own), axis=1))
+        likeness = catalogue @ unit(own.sum(axis=0))
+        is_unlike &= likeness <= np.clip(
+            _SUSPECT_LIKENESS * like_the_others, *np.quantile(likeness, _SUSPECT_QUANTILES)
+        )
+    return catalogue[is_unlike] if is_unlike.sum() >= _FOLDS else catalogue
 
 
 def _fit_linear(photos: Vectors, classes: Classes, rest_weighs: float = 1) -> Vectors:

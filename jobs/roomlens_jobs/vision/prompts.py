@@ -17,7 +17,7 @@ from roomlens_models.zero_shot import PhrasePrompts, RoomPrompts, Scale
 # One scale serves every room, and one every phrase. docs/quality.md says where the numbers come from.
 _ROOM_SCALE = {SECOND_LOOK: Scale(4.0, -2.0), FIRST_PASS: Scale(2.4, -1.8)}
 _PHRASE_SCALE = {SECOND_LOOK: Scale(2.5, 4.2), FIRST_PASS: Scale(1.0, 11.0)}
-_TEXT_SCALE = {SECOND_LOOK: Scale(2.0, 4.2), FIRST_PASS: Scale(1.0, 11.0)}
+_TEXT_SCALE = {SECOND_LOOK: Scale(1.5, 8.8), FIRST_PASS: Scale(0.8, 18.2)}
 # In log-odds, for a photo that no sentence backs. The encoder takes any sofa for a sofa bed, so the less is known of
 # how well it sees a phrase, the more plainly the photo must show it.
 UNBACKED_WEIGHT = {"golden": 0.0, "built_in": -1.5, "pinned": -1.5, "mined": -5.0}

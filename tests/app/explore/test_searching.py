@@ -1,8 +1,11 @@
+import os
+
 import pytest
 from PIL import Image
 
 import roomlens
 from roomlens_jobs.errors import RoomlensError
+from roomlens_jobs.lake import INDEXES, Lake, shard_path
 
 
 def sources(table):
@@ -76,9 +79,9 @@ def test_what_is_taken_down_is_found_by_nothing(own_lake):
 
 
 def test_gc_keeps_the_shards_that_a_release_needs_and_no_other(own_lake):
-    from roomlens_jobs.lake import Lake, shard_path
-
     (lake := Lake.open(own_lake)).write(shard_path("stray"), b"")
-    roomlens.gc(lake=own_lake, operations={"grace_hours": 0})
+    for shard in lake.paths(INDEXES):
+        os.utime(lake.url(shard), (0, 0))
+    roomlens.gc(lake=own_lake)
     assert not lake.exists(shard_path("stray"))
     assert len(roomlens.search("fireplace", lake=own_lake)) == 10
