@@ -1,27 +1,39 @@
-"""Photos a second: Roomlens's first pass beside the usual Spark scoring job, turn about in one run.
+"""Photos a second: Roomlens's first pass beside the usual Spark scoring job and its peers, turn about in one run.
 
-python benchmarks/scoring.py FOLDER_OF_FULL_SIZE_JPEGS [--photos 4000] [--turns 2]
+python benchmarks/scoring.py FOLDER_OF_FULL_SIZE_JPEGS [--photos 4000] [--turns 2] [--only PART_OF_A_NAME ...]
 """
 
 import argparse
-import io
 import statistics
+import subprocess
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from os import cpu_count
 from pathlib import Path
 from random import Random
 
 import numpy as np
 from PIL import Image
-from pyspark.ml.functions import predict_batch_udf
-from pyspark.sql.types import ArrayType, FloatType
 
 from roomlens.logs import quiet
+from roomlens_jobs.job import Job
 from roomlens_jobs.lake import Lake
+from roomlens_jobs.records import drafts
 from roomlens_jobs.runner import Run, run_stage
 from roomlens_jobs.settings import Settings
-from roomlens_jobs.spark import start_spark
+from roomlens_jobs.tables import read_table, write_table
+from roomlens_jobs.vision.encoding import encode
+from roomlens_models import inference
+from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK, NetworkCache
+
+Rates = dict[str, float]  # photos a second, by name
+BASELINE = "spark, one Keras ResNet50"
+SIX_MODELS = "spark, six Keras ResNet50s"
 
 
 def distinct_photos(originals: list[Path], feed: Path, count: int) -> Path:
@@ -41,44 +53,61 @@ def distinct_photos(originals: list[Path], feed: Path, count: int) -> Path:
     return feed
 
 
-def keras_in_spark(feed: Path) -> float:
-    """One Keras ResNet50 in `predict_batch_udf`, as Spark's guide has it. Its weights do not change its speed."""
-
-    def load() -> Callable[[np.ndarray], np.ndarray]:
-        from keras.applications import resnet50
-
-        model = resnet50.ResNet50(weights=None, include_top=False, pooling="avg")
-
-        def predict(files: np.ndarray) -> np.ndarray:
-            pixels = np.stack([Image.open(io.BytesIO(file)).convert("RGB").resize((224, 224)) for file in files])
-            return model.predict_on_batch(resnet50.preprocess_input(pixels.astype(np.float32)))
-
-        return predict
-
-    spark = start_spark(Settings())
-    embed = predict_batch_udf(load, return_type=ArrayType(FloatType()), batch_size=32)
-
-    def score(files: str) -> None:
-        photos = spark.read.format("binaryFile").option("recursiveFileLookup", "true").load(files)
-        photos = photos.coalesce(spark.sparkContext.defaultParallelism)
-        with tempfile.TemporaryDirectory() as output:
-            photos.select("path", embed("content")).write.mode("overwrite").parquet(output)
-
-    score(f"{feed}/?")  # each worker keeps the model that this loads
-    began = time.perf_counter()
-    score(str(feed))
-    return time.perf_counter() - began
-
-
-def roomlens_first_pass(feed: Path) -> float:
+def roomlens(feed: Path) -> Rates:
     """From files to audited vectors: reading, hashing, decoding, thumbnails, the network, writing and checks."""
     with tempfile.TemporaryDirectory() as lake:
         run = Run(Settings(lake=lake), Lake.open(lake, create=True), (str(feed),))
-        seconds = {
-            name: run_stage(name, run).seconds for name in ("ingest", "read_photos", "group_duplicates", "embed")
-        }
-    print(seconds)
-    return seconds["read_photos"] + seconds["embed"]
+        stages = {name: run_stage(name, run) for name in ("ingest", "read_photos", "group_duplicates", "embed")}
+        began, count = time.perf_counter(), max(stages["embed"].rows_out // 100, 1)
+        photos = read_table(run.spark, run.lake, "photos", drafts(run.lake).latest()[1].tables["photos"])
+        job = Job(run.spark, run.settings, run.lake)
+        write_table(encode(job, photos.select("photo_id").limit(count), count, SECOND_LOOK), run.lake, "second_looks")
+        second_look = time.perf_counter() - began
+    reading, embedding = stages["read_photos"].seconds, stages["embed"].seconds
+    seconds = {
+        "roomlens": reading + embedding,
+        "roomlens, with a 1% second look": reading + embedding + second_look,
+        "roomlens, read_photos alone": reading,
+        "roomlens, embed alone": embedding,
+    }
+    return {name: stages["embed"].rows_out / taken for name, taken in seconds.items()}
+
+
+def bare_network(network: Path, photos: int) -> Rates:
+    """Our network on pixels that are already in memory, a process to a core."""
+    cores = cpu_count() or 1
+    with ProcessPoolExecutor(cores, get_context("spawn")) as pool:
+        seconds = max(pool.map(partial(_forward_passes, network), [photos // cores] * cores))
+    return {"the bare network": photos / seconds}
+
+
+def _forward_passes(network: Path, photos: int) -> float:
+    pixels = np.random.default_rng(0).integers(0, 256, (photos, FIRST_PASS.height, FIRST_PASS.width, 3), np.uint8)
+    inference.run(network, pixels[:32], threads=1)
+    began = time.perf_counter()
+    inference.run(network, pixels, threads=1)
+    return time.perf_counter() - began
+
+
+def peer(name: str, network: str | Path, feed: Path, warm_up: Path) -> Rates:
+    command = ["uv", "run", "--script", Path(__file__).with_name("peers.py"), name.split(",")[0], network]
+    printed = subprocess.run([*command, feed, warm_up], stdout=subprocess.PIPE, check=True).stdout
+    return {name: float(printed.split()[-1])}
+
+
+def contenders(originals: list[Path], folder: Path, photos: int) -> dict[str, Callable[[], Rates]]:
+    feed = distinct_photos(originals, folder / "feed", photos)
+    roomlens(warm_up := distinct_photos(originals, folder / "warm-up", 64))
+    ours = NetworkCache(Settings().cache.expanduser()).photo_network(FIRST_PASS)
+    networks: dict[str, str | Path] = {BASELINE: "keras"}
+    for engine in ("spark", "ray", "daft"):
+        networks |= {f"{engine}, fp32 ONNX ResNet50": folder / "resnet50.onnx", f"{engine}, our int8": ours}
+    return {
+        "roomlens": partial(roomlens, feed),
+        **{name: partial(peer, name, network, feed, warm_up) for name, network in networks.items()},
+        SIX_MODELS: partial(peer, SIX_MODELS, "six-keras", distinct_photos(originals, folder / "few", 256), warm_up),
+        "the bare network": partial(bare_network, ours, photos),
+    }
 
 
 def main() -> None:
@@ -86,19 +115,19 @@ def main() -> None:
     parser.add_argument("originals", type=Path)
     parser.add_argument("--photos", type=int, default=4000)
     parser.add_argument("--turns", type=int, default=2)
+    parser.add_argument("--only", nargs="+", default=[""])
     arguments = parser.parse_args()
-    originals = sorted(arguments.originals.glob("*.jpg"))
-    rates: dict[str, list[float]] = {}
+    originals, rates = sorted(arguments.originals.glob("*.jpg")), defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, quiet(Settings()) as console:
-        feed = distinct_photos(originals, Path(folder) / "feed", arguments.photos)
-        roomlens_first_pass(distinct_photos(originals, Path(folder) / "warm-up", 64))
-        for _ in range(arguments.turns):
-            for contender in (roomlens_first_pass, keras_in_spark):
-                rates.setdefault(contender.__name__, []).append(arguments.photos / contender(feed))
-                console.print(f"{contender.__name__:24}{rates[contender.__name__][-1]:7.1f} photos/s")
+        everyone = contenders(originals, Path(folder), arguments.photos)
+        chosen = [run for name, run in everyone.items() if any(part in name for part in arguments.only)]
+        for contender in chosen * arguments.turns:
+            for name, rate in contender().items():
+                rates[name].append(rate)
+                console.print(f"{name:36}{rate:7.1f} photos/s")
     medians = {name: statistics.median(turns) for name, turns in rates.items()}
     for name, rate in medians.items():
-        print(f"{name:24}{rate:7.1f} photos/s  {rate / medians['keras_in_spark']:.2f}x")
+        print(f"{name:36}{rate:7.1f} photos/s  {rate / medians.get(BASELINE, np.nan):.2f}x")
 
 
 if __name__ == "__main__":
