@@ -1,21 +1,21 @@
 """Running a network: exported to OpenVINO for CPUs, or in Keras, which uses a GPU if its backend finds one."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import openvino as ov
 from numpy.typing import NDArray
 from PIL import Image
 
 from roomlens_models.decoding import decode
 from roomlens_models.vectors import Vectors, unit
 
-# Every batch has this size, so a photo's vector does not depend on its neighbours.
+# Every batch has this size, so a photo's vector does not depend on its neighbours, and a GPU compiles one program.
 BATCH = 4
+KERAS_BATCH = 32
 
 
 def photo_vectors(network: Path, thumbnails: Sequence[bytes], threads: int = 0) -> Vectors:
@@ -23,7 +23,7 @@ def photo_vectors(network: Path, thumbnails: Sequence[bytes], threads: int = 0) 
     if network.suffix == ".npz":
         model = _loaded(network)
         photos = np.array([pixels(thumbnail, *model.input_shape[1:3]) for thumbnail in thumbnails], np.float32)
-        return unit(model.predict_on_batch(photos))
+        return _in_batches(model.predict_on_batch, photos, KERAS_BATCH)
     height, width = (side.get_length() for side in list(_compiled(network, threads).input().partial_shape)[1:3])
     return run(network, np.stack([pixels(thumbnail, height, width) for thumbnail in thumbnails]), threads)
 
@@ -35,9 +35,7 @@ def pixels(thumbnail: bytes, height: int, width: int) -> NDArray[np.uint8]:
 
 def run(network: Path, inputs: NDArray[Any], threads: int = 0, batch: int = BATCH) -> Vectors:
     request = _compiled(network, threads).create_infer_request()
-    parts = (inputs[start : start + batch] for start in range(0, len(inputs), batch))
-    outputs = [request.infer(np.resize(part, (batch, *part.shape[1:])))[0] for part in parts]
-    return unit(np.concatenate(outputs)[: len(inputs)])
+    return _in_batches(lambda part: request.infer(part)[0], inputs, batch)
 
 
 def forget_networks() -> None:
@@ -45,8 +43,16 @@ def forget_networks() -> None:
     _compiled.cache_clear()
 
 
+def _in_batches(forward: Callable[[NDArray[Any]], Vectors], inputs: NDArray[Any], batch: int) -> Vectors:
+    parts = (inputs[start : start + batch] for start in range(0, len(inputs), batch))
+    outputs = [forward(np.resize(part, (batch, *part.shape[1:]))) for part in parts]
+    return unit(np.concatenate(outputs)[: len(inputs)])
+
+
 @lru_cache(maxsize=4)
-def _compiled(network: Path, threads: int) -> ov.CompiledModel:
+def _compiled(network: Path, threads: int) -> Any:
+    import openvino as ov  # a GPU machine needs none of it
+
     # Left to itself, OpenVINO pins every process to the same core. The batch size stays open, because with a fixed one
     # it compiles SigLIP into a network that gives other vectors.
     return ov.compile_model(network, "CPU", {"INFERENCE_NUM_THREADS": threads, "ENABLE_CPU_PINNING": False})
@@ -54,7 +60,9 @@ def _compiled(network: Path, threads: int) -> ov.CompiledModel:
 
 @lru_cache(maxsize=4)
 def _loaded(network: Path) -> Any:
-    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")  # several tasks may share a GPU
+    # Several tasks may share a GPU. Left to themselves, TensorFlow and JAX each take most of its memory.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     from roomlens_models.networks.archive import from_bytes
 
     return from_bytes(network.read_bytes())
