@@ -17,6 +17,9 @@ Classes = NDArray[np.int64]
 _NEIGHBOURS = 5
 _FOLDS = 5
 _LOOSENESS = 30  # of the linear heads: the inverse of their penalty
+# A head fitted to few examples doubts every other photo of their class. This, over the root of their number, is added
+# to its log-odds.
+_TRUST = 3.5
 _SHRINKAGE = 5  # added to each direction's variance, in mean variances
 # A photo of the catalogue that is this much as like a class as its own examples are may well be of it. Such photos,
 # from 2% to 40% of the catalogue, are not held against the class.
@@ -67,6 +70,7 @@ def learn(examples: Vectors, classes: Classes, catalogue: Vectors) -> tuple[FewS
     with_rest = np.r_[classes, np.full(len(others), classes.max() + 1)]
     rows = _fit_linear(everything, with_rest, rest_weighs=4)
     whether = np.c_[rows[:, :-1] @ whitening.T, rows[:, -1]]
+    whether[:-1, -1] += _TRUST / np.sqrt(np.bincount(classes))
     if classes.max() == 0:
         accuracy = _cross_validated(everything, with_rest, lambda x, y, new: _linear(_fit_linear(x, y), new))
         return FewShot(centre, np.zeros((1, len(centre) + 1), np.float32), False, whether), {"linear head": accuracy}
@@ -83,7 +87,8 @@ def learn(examples: Vectors, classes: Classes, catalogue: Vectors) -> tuple[FewS
 def _whitening(catalogue: Vectors) -> Vectors:
     """Photos differ most in their room and their light. Damping those directions lets a small thing stand out."""
     variances, directions = np.linalg.eigh(catalogue.T @ catalogue)
-    damped = directions / np.sqrt(variances / variances.mean() + _SHRINKAGE)
+    # A small catalogue spans few directions, and says nothing of the rest.
+    damped = directions / np.sqrt(variances / variances[-len(catalogue) :].mean() + _SHRINKAGE)
     return np.asarray(damped / np.linalg.norm(catalogue @ damped, axis=1).mean(), np.float32)
 
 

@@ -34,6 +34,12 @@ def test_one_feature_is_found_though_the_catalogue_that_it_is_set_against_has_it
     assert model(around(AXES[0])).min() > 0.5 > model(CATALOGUE).max()
 
 
+def test_three_examples_make_it_sure_enough_for_a_collection():
+    model, _ = learn(around(AXES[0], count=3), np.zeros(3, int), CATALOGUE)
+    assert model(around(AXES[0])).min() > 0.8
+    assert model(CATALOGUE).max() < 0.5
+
+
 def test_labels_that_mean_nothing_get_no_flattering_accuracy():
     _, accuracies = learn(around(AXES[0], count=80), np.repeat([0, 1], 40), CATALOGUE)
     assert max(accuracies.values()) < 0.7

@@ -29,7 +29,7 @@ function select() {
   selected.replaceChildren(...inside.map(({ dot }) => Object.assign(document.createElement("input"), {
     type: "hidden", name: "photo_id", value: dot.dataset.photo,
   })));
-  form.querySelector("output").value = inside.length;
+  form.querySelector("button span").textContent = inside.length;
   form.querySelector("button").disabled = !inside.length;
 }
 
