@@ -10,6 +10,7 @@ import shutil
 import sys
 import tempfile
 from collections import defaultdict
+from itertools import product
 from pathlib import Path
 from random import Random
 from statistics import mean
@@ -74,13 +75,13 @@ def best_labels(lake: str, photos: list[Path], task: str) -> list[list[str]]:
 
 def teach(lake: str, data: Path) -> None:
     """Three draws of 20 examples a class. The other listings' photos that show one of the three are the test."""
-    judged, classes = golden(feed := data / "stays"), ("kitchen island", "hot tub", "fireplace")
-    shows = {photo: [name for name in classes if judged[name].get(photo)] for name in classes for photo in judged[name]}
-    truth = {feed / photo: names[0] for photo, names in shows.items() if len(names) == 1}
-    listing = {
-        feed / row["source"]: row["listing_id"]
-        for row in roomlens.sql("from photos where feed = 'stays'", lake=lake).to_pylist()
-    }
+    classes, shows = ("kitchen island", "hot tub", "fireplace"), defaultdict(list)
+    for feed, name in product(("houses", "stays"), classes):
+        for photo in (photo for photo, present in golden(data / feed)[name].items() if present):
+            shows[data / feed / photo].append(name)
+    truth = {photo: names[0] for photo, names in shows.items() if len(names) == 1}
+    photos = roomlens.sql("from photos", lake=lake).to_pylist()
+    listing = {data / row["feed"] / row["source"]: (row["feed"], row["listing_id"]) for row in photos}
     for seed in range(3):
         examples = {name: Random(seed).sample([p for p in truth if truth[p] == name], 20) for name in classes}
         roomlens.teach("amenity", examples, publish=False, lake=lake)

@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -38,6 +39,28 @@ def reference_data():
     if not REFERENCE_DATA.is_dir():
         pytest.skip(f"needs the reference data in {REFERENCE_DATA}")
     return REFERENCE_DATA
+
+
+@pytest.fixture(scope="module")
+def bucket():
+    """An empty bucket on an S3 server of our own."""
+    import boto3
+    from moto.server import ThreadedMotoServer
+
+    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
+    server.start()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            patch.delenv(name)
+        patch.setenv("AWS_ENDPOINT_URL", endpoint := f"http://127.0.0.1:{server.get_host_and_port()[1]}")
+        for name in ("AWS_ALLOW_HTTP", "AWS_EC2_METADATA_DISABLED"):
+            patch.setenv(name, "true")
+        for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
+            patch.setenv(name, "test")
+        patch.setenv("AWS_REGION", "us-east-1")
+        boto3.Session(region_name="us-east-1").client("s3", endpoint_url=endpoint).create_bucket(Bucket="homes")
+        yield "s3://homes"
+    server.stop()
 
 
 @pytest.fixture

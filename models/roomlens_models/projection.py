@@ -48,7 +48,10 @@ def silhouette(points: Vectors, groups: Sequence[str]) -> float | None:
     """From -1 to 1: how far the map keeps the groups apart. None unless there are groups to keep apart."""
     from sklearn.metrics import silhouette_score
 
-    return float(silhouette_score(points, groups)) if 1 < len(set(groups)) < len(groups) else None
+    # A stray photo that is a group of its own would count as the nearest rival of everything around it.
+    _, numbers, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    counted = sizes[numbers] > max(len(groups) // 50, 1)
+    return float(silhouette_score(points[counted], numbers[counted])) if len(set(numbers[counted])) > 1 else None
 
 
 def _variational_encoder(inputs: Vectors) -> list[Layer]:

@@ -1,9 +1,6 @@
-import os
 from concurrent.futures import ThreadPoolExecutor
 
-import boto3
 import pytest
-from moto.server import ThreadedMotoServer
 from pydantic import BaseModel
 
 import roomlens
@@ -16,24 +13,6 @@ from roomlens_jobs.lake import Lake
 
 class Tally(BaseModel):
     names: list[int] = []
-
-
-@pytest.fixture(scope="module")
-def bucket():
-    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
-    server.start()
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("AWS_")]:
-            patch.delenv(name)
-        patch.setenv("AWS_ENDPOINT_URL", endpoint := f"http://127.0.0.1:{server.get_host_and_port()[1]}")
-        for name in ("AWS_ALLOW_HTTP", "AWS_EC2_METADATA_DISABLED"):
-            patch.setenv(name, "true")
-        for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"):
-            patch.setenv(name, "test")
-        patch.setenv("AWS_REGION", "us-east-1")
-        boto3.Session(region_name="us-east-1").client("s3", endpoint_url=endpoint).create_bucket(Bucket="lakes")
-        yield "s3://lakes"
-    server.stop()
 
 
 @pytest.fixture(params=["folder", "s3"])

@@ -29,7 +29,8 @@ def collections() -> str:
            from collections c left join phrases p using (phrase) group by phrase""",
     )
     found = g.release.rows(
-        f"from {shelves} order by sum(photos) over (partition by shelf) desc, shelf, photos desc, phrase"
+        f"""from {shelves}
+            order by shelf = 'anywhere', sum(photos) over (partition by shelf) desc, shelf, photos desc, phrase"""
     )
     by_shelf = {shelf: list(rows) for shelf, rows in groupby(found, lambda row: row["shelf"])}
     return render_template("collections.html", by_shelf=by_shelf)
@@ -75,7 +76,7 @@ def photo(photo_id: str) -> str:
     return render_template(
         "photo.html",
         uses=uses,
-        evidence=by_subject,
+        evidence=sorted(by_subject.items(), key=lambda about: about[1][-1]["score"] is None),
         styles=g.release.rows("from photo_styles where photo_id = $id order by rank", id=photo_id),
         alike=by_picture(g.catalogue, stored_picture(g.catalogue, photo_id), Filters(), 12),
     )

@@ -1,10 +1,6 @@
 """Feeds and photos in a bucket of an S3 server on loopback."""
 
-import os
-
-import boto3
 import pytest
-from moto.server import ThreadedMotoServer
 
 from roomlens_jobs.errors import FeedError
 from roomlens_jobs.feeds.storage import in_bucket
@@ -12,21 +8,9 @@ from roomlens_jobs.photos.fetching import fetch_all
 from roomlens_jobs.settings.catalogue import PhotoSettings
 
 
-@pytest.fixture(scope="module")
-def put():
-    server = ThreadedMotoServer("127.0.0.1", port=0, verbose=False)
-    server.start()
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("AWS_")]:
-            patch.delenv(name)
-        patch.setenv("AWS_ENDPOINT_URL", endpoint := f"http://127.0.0.1:{server.get_host_and_port()[1]}")
-        patch.setenv("AWS_ALLOW_HTTP", "true")
-        patch.setenv("AWS_ACCESS_KEY_ID", "test")
-        patch.setenv("AWS_SECRET_ACCESS_KEY", "test")
-        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-        boto3.Session(region_name="us-east-1").client("s3", endpoint_url=endpoint).create_bucket(Bucket="homes")
-        yield lambda key, content: in_bucket("s3://homes")[0].put(key, content)
-    server.stop()
+@pytest.fixture
+def put(bucket):
+    return in_bucket(bucket)[0].put
 
 
 def test_folders_of_photos_are_stamped_and_fetched(read, put):
