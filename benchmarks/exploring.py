@@ -16,6 +16,7 @@ from random import Random
 from statistics import mean
 
 import numpy as np
+from pyarrow.parquet import read_table
 
 import roomlens
 from roomlens.explore.catalogue import PLACE, open_catalogue
@@ -104,7 +105,11 @@ def styles(lake: str, data: Path) -> None:
 
 def suggest(lake: str, data: Path) -> None:
     """With the large set of descriptions added. `suggest` itself also weighs what a short text means."""
-    roomlens.run(data / "text" / "descriptions.parquet", lake=lake)
+    (feed := Path(lake).with_name("descriptions")).mkdir()
+    listings = shutil.copy(data / "text" / "descriptions.parquet", feed / "listings.parquet")
+    shutil.copy(min((data / "stays" / "photos").iterdir()), feed / "one.jpg")  # a feed with no photo is refused
+    (feed / "photos.csv").write_text(f"listing_id,photo\n{read_table(listings)['listing_id'][0]},one.jpg\n")
+    roomlens.run(feed, lake=lake)
     print_arrow(roomlens.sql("select * exclude (weights) from suggesters", lake=lake), Format.CSV)
     catalogue = open_catalogue(lake=lake)
     job = Job(start_spark(catalogue.settings), catalogue.settings, catalogue.lake, release=catalogue.snapshot.manifest)

@@ -96,7 +96,7 @@ def ray(network: str) -> Job:
             return {"path": batch["path"], "vector": self.predict(batch["image"])}
 
     # A spare slot for reading, or it would wait for ever behind the actors.
-    ray.init(address="local", num_cpus=CORES + 1, include_dashboard=False)
+    ray.init(address="local", num_cpus=CORES + 1, object_store_memory=2 << 30, include_dashboard=False)
 
     def score(files: list[str], output: str) -> None:
         photos = ray.data.read_images(files, size=size_for(network)[::-1], mode="RGB", include_paths=True)

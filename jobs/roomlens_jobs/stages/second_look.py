@@ -37,11 +37,11 @@ def run(
     this_round = min(left if budget >= total else math.ceil(budget / ROUNDS), left, job.settings.photos_per_commit)
 
     unseen = looks.photo_ids.join(looks.second, "photo_id", "left_anti")
-    if 0 < this_round < total - seen:
+    if this_round and budget < total:
         unseen = unseen.join(worth_of_a_look(looks, caption_labels, phrases, mentions), "photo_id", "left")
         unseen = unseen.orderBy(F.desc_nulls_last("worth"), "photo_id").limit(this_round)
     else:
-        unseen = unseen.withColumn("reason", F.lit(None))
+        unseen = unseen.orderBy("photo_id").limit(this_round).withColumn("reason", F.lit(None))
     chosen = unseen.select("photo_id", F.coalesce("reason", F.lit("within the budget")).alias("reason"))
     return Result(
         {"second_looks": encode(job, chosen, this_round, SECOND_LOOK)},
