@@ -35,7 +35,8 @@ def read_log(file: str, settings: Settings) -> ChosenTerms:
             cells = {squeezed(name): text(cell) for name, cell in record.cells.items()}
             said, term = (next(filter(None, map(cells.get, columns.log[field])), None) for field in ("text", "term"))
             if said and term and not is_about_people(term):
-                pairs.append((said[:_MOST_CHARACTERS], " ".join(term[:_MOST_CHARACTERS].lower().split())))
+                said, term = (" ".join(part[:_MOST_CHARACTERS].split()) for part in (said, term.lower()))
+                pairs.append((said, term))
             if len(pairs) > MOST_PAIRS:
                 raise FeedError(f"{file} has more than {MOST_PAIRS:,} rows. Keep the newest.")
     if len(pairs) < LEAST_PAIRS:
