@@ -73,6 +73,7 @@ def judge_mentions(job: Job, data: Path) -> pd.DataFrame:
     """Each sentence is a description, and each phrase a golden feature."""
     sentences = labelled(data / "mentions.csv", "sentence")
     golden = job.spark.createDataFrame(pd.DataFrame({"task": "feature", "label": sentences.phrase.unique()}))
+    golden = golden.withColumn("reviewed", F.lit(False))
     phrases = mine_phrases.run(job, empty_table(job.spark, "listings"), golden).tables["phrases"]
     listings = as_feed(job, sentences[["listing_id"]].assign(description=sentences.sentence), "title")
     mentions = find_mentions.run(job, listings, phrases).tables["mentions"].toPandas()
