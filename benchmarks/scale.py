@@ -37,12 +37,14 @@ _LISTINGS = """
     numbered as (select row_number() over (order by sentence) - 1 as pick, sentence from (select distinct * from said))
     select id::text as listing_id, string_agg(sentence, ' ' order by place) as description,
            100000 + hash(id) % 900000 as price, 1 + id % 5 as bedrooms, 'Town ' || id % 1000 as location
-    from range($first, $last) l(id) cross join range(8) s(place)
-    join numbered on pick = hash(id * 8 + place) % (select count(*) from numbered) group by id"""
+    from (select *, (hash(id * 8 + place) % (select count(*) from numbered))::bigint as pick
+          from range($first, $last) l(id) cross join range(8) s(place))
+    join numbered using (pick) group by id"""
 _PHOTOS = """
     with numbered as (select row_number() over (order by feed, source) - 1 as pick, caption from photos)
     select (id // 10)::text as listing_id, 'https://photos.invalid/' || id || '.jpg' as photo, caption
-    from range($first * 10, $last * 10) p(id) join numbered on pick = hash(id) % (select count(*) from numbered)"""
+    from (select id, (hash(id) % (select count(*) from photos))::bigint as pick from range($first * 10, $last * 10) p(id))
+    join numbered using (pick)"""
 
 
 def write_feed(real: Snapshot, feed: Path, first: int, last: int) -> None:
