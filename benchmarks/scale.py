@@ -43,7 +43,8 @@ _LISTINGS = """
 _PHOTOS = """
     with numbered as (select row_number() over (order by feed, source) - 1 as pick, caption from photos)
     select (id // 10)::text as listing_id, 'https://photos.invalid/' || id || '.jpg' as photo, caption
-    from (select id, (hash(id) % (select count(*) from photos))::bigint as pick from range($first * 10, $last * 10) p(id))
+    from (select id, (hash(id) % (select count(*) from photos))::bigint as pick
+          from range($first * 10, $last * 10) p(id))
     join numbered using (pick)"""
 
 
