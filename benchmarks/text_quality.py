@@ -23,7 +23,7 @@ from roomlens_jobs.lake import Lake
 from roomlens_jobs.settings import Settings, load_settings
 from roomlens_jobs.spark import start_spark
 from roomlens_jobs.stages import find_mentions, mine_captions, mine_phrases
-from roomlens_jobs.tables import empty_table
+from roomlens_jobs.tables import empty_table, table_of
 from roomlens_jobs.vocabulary import vocabulary_file
 
 # The labels use fewer rooms than Roomlens does. Any room that is not here is their "other".
@@ -72,8 +72,7 @@ def caption_figures(judged: pd.DataFrame) -> dict[str, float]:
 def judge_mentions(job: Job, data: Path) -> pd.DataFrame:
     """Each sentence is a description, and each phrase a golden feature."""
     sentences = labelled(data / "mentions.csv", "sentence")
-    golden = job.spark.createDataFrame(pd.DataFrame({"task": "feature", "label": sentences.phrase.unique()}))
-    golden = golden.withColumn("reviewed", F.lit(False))
+    golden = table_of(job.spark, "golden_labels", [{"task": "feature", "label": p} for p in sentences.phrase.unique()])
     phrases = mine_phrases.run(job, empty_table(job.spark, "listings"), golden).tables["phrases"]
     listings = as_feed(job, sentences[["listing_id"]].assign(description=sentences.sentence), "title")
     mentions = find_mentions.run(job, listings, phrases).tables["mentions"].toPandas()

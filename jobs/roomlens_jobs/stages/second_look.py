@@ -34,10 +34,11 @@ def run(
     total, seen = looks.photo_ids.count(), looks.second.count()
     budget = max(2000, total // 100) if job.settings.second_look is None else job.settings.second_look
     left = max(min(budget, total) - seen, 0)
-    this_round = min(left if budget >= total else math.ceil(budget / ROUNDS), left, job.settings.photos_per_commit)
+    must_choose = budget < total
+    this_round = min(math.ceil(budget / (ROUNDS if must_choose else 1)), left, job.settings.photos_per_commit)
 
     unseen = looks.photo_ids.join(looks.second, "photo_id", "left_anti")
-    if this_round and budget < total:
+    if this_round and must_choose:
         unseen = unseen.join(worth_of_a_look(looks, caption_labels, phrases, mentions), "photo_id", "left")
         unseen = unseen.orderBy(F.desc_nulls_last("worth"), "photo_id").limit(this_round)
     else:
