@@ -3,15 +3,13 @@
     python benchmarks/scale.py REAL_LAKE FOLDER PHOTOS
 
 Descriptions are shuffled from the real lake's sentences, and captions drawn from its captions. No photo is read and no
-photo network runs: each generated photo gets the vectors of a real one, with noise. FOLDER/lake is left for
+photo network runs: each generated photo gets a blend of two real ones' vectors. FOLDER/lake is left for
 interfaces.py.
 """
 
 import shutil
 import sys
 import time
-import zlib
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -20,7 +18,6 @@ from unittest.mock import patch
 
 import numpy as np
 import psutil
-import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
@@ -29,8 +26,9 @@ from roomlens.queries import open_snapshot
 from roomlens.snapshot import Snapshot
 from roomlens_jobs.job import Job
 from roomlens_jobs.lake import thumbnail_path
-from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK, Encoder
-from roomlens_models.vectors import pack, unit, unpack
+from roomlens_jobs.rounds import task_count
+from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK
+from roomlens_models.vectors import unit, unpack
 
 _LISTINGS = """
     with said as (select unnest(regexp_extract_all(description, '[^.!?\n]{20,300}[.!?]')) as sentence from listings),
@@ -58,22 +56,16 @@ def as_if_read(job: Job, files: DataFrame, count: int) -> DataFrame:
     digest, text = F.sha2("uri", 256), F.lit(None).cast("string")
     sizes = {"width": F.lit(1024), "height": F.lit(768), "perceptual_hash": F.unhex(digest)}
     state = {"status": F.lit("ok"), "retry": F.lit(False), "error": text, "flaw": text}
-    return files.withColumns({"photo_id": F.substring(digest, 1, 32), **sizes, **state})
+    return files.repartition(task_count(job, count, 1_000)).withColumns(
+        {"photo_id": F.substring(digest, 1, 32), **sizes, **state}
+    )
 
 
-def as_if_encoded(real: dict[Encoder, np.ndarray], job: Job, photos: DataFrame, _: int, encoder: Encoder) -> DataFrame:
-    vectors = real[encoder]
-
-    def with_vectors(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
-            picks = np.array([zlib.crc32(id.encode()) for id in batch["photo_id"].to_pylist()])
-            noise = np.random.default_rng(picks[0]).random((len(picks), vectors.shape[1]), np.float32) - 0.5
-            made = pa.array(pack(unit(vectors[picks % len(vectors)] + 0.02 * noise)), pa.binary())
-            yield pa.record_batch([*batch.columns, made], [*batch.schema.names, "vector"])
-
-    schema = ", ".join(f"{name} {kind}" for name, kind in (*photos.dtypes, ("vector", "binary")))
-    spread = photos.repartition(job.spark.sparkContext.defaultParallelism)
-    return spread.mapInArrow(with_vectors, schema).withColumn("encoder", F.lit(encoder.name))
+def as_if_seen(real: dict[str, np.ndarray], encoder: Path, photo_ids: list[str], threads: int) -> np.ndarray:
+    """Mostly one real photo and partly another, the same two for either encoder."""
+    one, other, share = np.array([[int(id[at : at + 8], 16) for at in (8, 16, 24)] for id in photo_ids]).T
+    vectors = real[encoder.name]
+    return unit(vectors[one % len(vectors)] + np.float32(share / 16**8 / 2)[:, None] * vectors[other % len(vectors)])
 
 
 def lend_thumbnails(real: Snapshot, generated: Snapshot) -> None:
@@ -96,14 +88,15 @@ def main(real_lake: str, folder: Path, photos: int) -> None:
     real, listings = open_snapshot(lake=real_lake), photos // 10
     seen = real.rows("select v.vector as one, s.vector as two from vectors v join second_looks s using (photo_id)")
     looks = {FIRST_PASS: "one", SECOND_LOOK: "two"}
-    encode = partial(as_if_encoded, {e: unpack((row[look] for row in seen), e.dimensions) for e, look in looks.items()})
+    vectors = {encoder.name: unpack((row[look] for row in seen), encoder.dimensions) for encoder, look in looks.items()}
     shutil.rmtree(folder / "lake", ignore_errors=True)
     peaks = {"driver": 0.0, "in all": 0.0}
     Thread(target=watch_memory, args=[peaks], daemon=True).start()
     with (
         patch("roomlens_jobs.stages.read_photos._read", as_if_read),
-        patch("roomlens_jobs.vision.encoding.encode", encode),
-        patch("roomlens_jobs.stages.second_look.encode", encode),
+        patch("roomlens_jobs.vision.encoding._ship", lambda job, encoder: encoder.name),
+        patch("roomlens_jobs.vision.encoding.thumbnails_of", lambda photo_ids, lake: photo_ids),
+        patch("roomlens_jobs.vision.encoding.photo_vectors", partial(as_if_seen, vectors)),
     ):
         for name, gone in (("first run", 0), ("daily run", listings // 100)):
             write_feed(real, folder / "generated", gone, listings + gone)

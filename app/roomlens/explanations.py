@@ -11,6 +11,14 @@ from roomlens_jobs.errors import RoomlensError
 
 Finding = tuple[str, str, float | None, str]  # about, evidence, score, finding
 _COLUMNS = pa.schema({"about": pa.string(), "evidence": pa.string(), "score": pa.float64(), "finding": pa.string()})
+_WEIGHED = """
+    select c.*, threshold, rooms, placed.rank as place
+    from candidates c join phrase_thresholds using (phrase) left join phrases using (phrase)
+    left join (from collections where photo_id = $id) placed using (phrase)
+    where c.photo_id = $id order by c.score desc, phrase"""
+_MENTIONS = """
+    select distinct phrase, sentence, asserted, doubt from mentions join photos using (feed, listing_id)
+    where photo_id = $id order by asserted desc, sentence"""
 
 
 def explain(photo: str, phrase: str | None = None, **settings: Any) -> pa.Table:
@@ -24,11 +32,10 @@ def evidence(snapshot: Snapshot, found: dict[str, Any], phrase: str | None = Non
     findings: list[Finding] = [("photo", found["status"], None, found["error"] or found["photo_id"])]
     if found["status"] == "ok":
         findings += _rooms(snapshot, found["photo_id"])
-        weighed = snapshot.rows(
-            "select phrase from candidates where photo_id = $id order by score desc", id=found["photo_id"]
-        )
-        for name in [collection_named(snapshot, phrase)] if phrase else [row["phrase"] for row in weighed]:
-            findings += _phrase(snapshot, found["photo_id"], name)
+        weighed = {row["phrase"]: row for row in snapshot.rows(_WEIGHED, id=found["photo_id"])}
+        mentions = snapshot.rows(_MENTIONS, id=found["photo_id"])
+        for name in [collection_named(snapshot, phrase)] if phrase else weighed:
+            findings += _phrase(name, weighed.get(name), [row for row in mentions if row["phrase"] == name])
     return pa.Table.from_pylist([dict(zip(_COLUMNS.names, finding, strict=True)) for finding in findings], _COLUMNS)
 
 
@@ -70,25 +77,11 @@ def _rooms(snapshot: Snapshot, photo_id: str) -> Iterator[Finding]:
         yield row["room"], _look(row), row["score"], f"{verdict}; {_threshold(row)}"
 
 
-def _phrase(snapshot: Snapshot, photo_id: str, phrase: str) -> Iterator[Finding]:
-    weighed = snapshot.rows(
-        """select c.*, threshold, rooms, collections.rank as place
-           from candidates c join phrase_thresholds using (phrase) left join phrases using (phrase)
-           left join collections using (phrase, photo_id) where photo_id = $id and phrase = $phrase""",
-        id=photo_id,
-        phrase=phrase,
-    )
-    row = weighed[0] if weighed else None
+def _phrase(phrase: str, row: dict[str, Any] | None, mentions: list[dict[str, Any]]) -> Iterator[Finding]:
     if row:
         yield phrase, _look(row), row["image_score"], "from the photo alone"
         usual = ", ".join(row["rooms"] or ()) or "any room"
         yield phrase, "room", None, f"{'fits' if row['room_fits'] else 'does not fit'}; usually in {usual}"
-    mentions = snapshot.rows(
-        """select distinct sentence, asserted, doubt from mentions join photos using (feed, listing_id)
-           where photo_id = $id and phrase = $phrase order by asserted desc, sentence""",
-        id=photo_id,
-        phrase=phrase,
-    )
     for mention in mentions:
         counts = "backs this photo" if row and mention["sentence"] == row["sentence"] else "asserted"
         yield phrase, "text", None, f"{counts if mention['asserted'] else mention['doubt']}: {mention['sentence']}"

@@ -1,6 +1,7 @@
 """Runs a table's expectations on Spark, in one pass while all is well."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -51,16 +52,35 @@ def _with_structure_checks(frame: DataFrame, contract: Contract) -> tuple[DataFr
     checks: dict[str, Expectation] = {
         f"{column} is never null": gxe.ExpectColumnValuesToNotBeNull(column=column) for column in contract.required
     }
-    repeated = (
-        frame.groupBy(*contract.key).agg(F.count("*").alias("rows_with_this_key")).where("rows_with_this_key > 1")
-    )
-    frame = frame.join(repeated, list(contract.key), "left")
-    checks[f"({', '.join(contract.key)}) is unique"] = gxe.ExpectColumnValuesToBeNull(column="rows_with_this_key")
+    unique = f"({', '.join(contract.key)}) is unique"
+    checks[unique] = gxe.ExpectColumnValuesToBeNull(column="rows_with_this_key")
+    # The joins carry every checked column, so they are made only if there may be something for them to find.
+    is_sound = _hashes_agree(frame, contract)
+    if is_sound:
+        frame = frame.withColumn("rows_with_this_key", F.lit(None).cast("long"))
+    else:
+        uses = frame.groupBy(*contract.key).agg(F.count("*").alias("rows_with_this_key"))
+        frame = frame.join(uses.where("rows_with_this_key > 1"), list(contract.key), "left")
     for table, keys in contract.references.items():
         marker = f"found_in_{table}"
-        frame = frame.join(keys.distinct().withColumn(marker, F.lit(True)), keys.columns, "left")
+        found = keys.distinct().withColumn(marker, F.lit(True))
+        frame = frame.withColumn(marker, F.lit(True)) if is_sound else frame.join(found, keys.columns, "left")
         checks[f"({', '.join(keys.columns)}) is in {table}"] = gxe.ExpectColumnValuesToNotBeNull(column=marker)
     return frame, checks
+
+
+def _hashes_agree(frame: DataFrame, contract: Contract) -> bool:
+    """Whether no key repeats and every reference is found, judged by 64-bit hashes in one shuffle."""
+
+    def hashes(rows: DataFrame, columns: Sequence[str], salt: int, *, keys: int = 0, wants: int = 0) -> DataFrame:
+        hashed = F.xxhash64(F.lit(salt), *columns, *map(F.isnull, columns))
+        return rows.select(hashed.alias("hash"), F.lit(keys).alias("keys"), F.lit(wants).alias("wants"))
+
+    rows = hashes(frame, contract.key, 0, keys=1)
+    for salt, keys in enumerate(contract.references.values(), 1):
+        rows = rows.union(hashes(frame, keys.columns, salt, wants=1)).union(hashes(keys, keys.columns, salt))
+    by_hash = rows.groupBy("hash").agg(F.sum("keys").alias("keys"), F.min("wants").alias("unfound"))
+    return not by_hash.where("keys > 1 or unfound = 1").count()
 
 
 def _explain(frame: DataFrame, name: str, expectation: Expectation, contract: Contract) -> Outcome:

@@ -21,16 +21,15 @@ class Stock:
     rooms: Counter[str] = field(default_factory=Counter)  # photos by their best room
 
 
-def stock_by_feed(listings: DataFrame, photos: DataFrame, photo_rooms: DataFrame) -> dict[str, Stock]:
+def stock_by_feed(listings: DataFrame, photos: DataFrame, tours: DataFrame) -> dict[str, Stock]:
     stocks: dict[str, Stock] = defaultdict(Stock)
     for feed, count in listings.groupBy("feed").count().collect():
         stocks[feed].listings = count
-    best_rooms = photo_rooms.groupBy("photo_id").agg(F.max_by("room", F.struct("score", "room")).alias("room"))
-    tallies = photos.join(best_rooms, "photo_id", "left").groupBy("feed", "status", "room").count()
-    for feed, status, room, count in tallies.collect():
-        stocks[feed].photos += count
-        stocks[feed].quarantined += count if status == "quarantined" else 0
-        stocks[feed].rooms.update({room: count} if room else {})
+    tallies = photos.groupBy("feed").agg(F.count("*"), F.count_if(F.col("status") == "quarantined"))
+    for feed, count, quarantined in tallies.collect():
+        stocks[feed].photos, stocks[feed].quarantined = count, quarantined
+    for feed, room, count in tours.groupBy("feed", "room").count().collect():
+        stocks[feed].rooms[room] = count
     return dict(stocks)
 
 

@@ -21,6 +21,7 @@ class Job:
     release: Release | None = None  # the one that was live when the stage began
     notify: Callable[[str], None] = lambda message: None  # one plain line for the person who is watching
     started_at: datetime = field(default_factory=lambda: datetime.now(UTC))  # the same in each round
+    follows_release: bool = False  # since `release`, nothing has changed but the tables that the stage `follows`
 
     def live(self, table: str) -> DataFrame:
         """A table as the live release has it; empty before the first release."""
@@ -34,6 +35,7 @@ class Result:
     reused: int = 0  # rows for which earlier work stands
     dropped: dict[str, int] = field(default_factory=dict)  # by reason
     waiting: int = 0  # rows left for another round, which begins once this one is committed
+    next_round: "Callable[[], Result] | None" = None  # without it, the stage is run again on the new tables
     checks: list[Check] = field(default_factory=list)  # the stage's own, beside each table's suite
-    # Asked of the tables as written. True if some work failed for now, so that the next run must not skip the stage.
-    unfinished: Callable[[dict[str, DataFrame]], bool] = lambda written: False
+    # Given a reader of its tables. True if some work failed for now, so that the next run must not skip the stage.
+    unfinished: Callable[[Callable[[str], DataFrame]], bool] = lambda read: False

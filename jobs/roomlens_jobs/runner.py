@@ -16,11 +16,13 @@ from roomlens_jobs.fingerprint import fingerprint
 from roomlens_jobs.job import Job, Result
 from roomlens_jobs.lake import Lake
 from roomlens_jobs.plan import STAGES, TABLES, WRITER, Stage
-from roomlens_jobs.records import Draft, StageRecord, TableFiles, drafts, releases
+from roomlens_jobs.records import Draft, Release, StageRecord, TableFiles, drafts, releases
 from roomlens_jobs.releasing import release_draft, require_finished
 from roomlens_jobs.settings import Settings
 from roomlens_jobs.spark import start_spark
 from roomlens_jobs.tables import read_table, write_table
+
+NextRound = Callable[[], Result] | None
 
 
 @dataclass
@@ -52,12 +54,16 @@ def run_stage(name: str, run: Run, *, force: bool = False) -> StageRecord:
         draft = _commit(stage, record, draft, run.lake)
     else:
         base_release, release = releases(run.lake).latest()
-        job = Job(run.spark, run.settings, run.lake, run.feeds, release, run.notify, started_at)
-        record = _round(stage, job, draft, wanted, base_release)
-        draft = _commit(stage, record, draft, run.lake)
-        while record.waiting:
-            record = record.followed_by(_round(stage, job, draft, wanted, base_release))
+        follows = not force and _may_follow(stage, release, draft, run)
+        job = Job(run.spark, run.settings, run.lake, run.feeds, release, run.notify, started_at, follows)
+        try:
+            record, next_round = _round(stage, job, draft, wanted, base_release)
             draft = _commit(stage, record, draft, run.lake)
+            while record.waiting:
+                later, next_round = _round(stage, job, draft, wanted, base_release, next_round)
+                draft = _commit(stage, record := record.followed_by(later), draft, run.lake)
+        finally:
+            run.spark.catalog.clearCache()
 
     run.catalogue = draft.catalogue
     if stage.publishes:
@@ -78,21 +84,31 @@ def _draft_for(stage: Stage, run: Run) -> Draft:
     return draft
 
 
-def _round(stage: Stage, job: Job, draft: Draft, wanted: str, base_release: int) -> StageRecord:
+def _may_follow(stage: Stage, release: Release | None, draft: Draft, run: Run) -> bool:
+    """Whether the stage would be skipped, were the tables that it follows as they are in the live release."""
+    if not (stage.follows and release and (record := release.stages.get(stage.name))):
+        return False
+    as_then = draft.digests(stage.inputs) | release.digests(stage.follows)
+    return record.fingerprint == fingerprint(stage, as_then, run.settings, run.lake)
+
+
+def _round(
+    stage: Stage, job: Job, draft: Draft, wanted: str, base_release: int, planned: NextRound = None
+) -> tuple[StageRecord, NextRound]:
     began = time.monotonic()
     written: dict[str, TableFiles] = {}
 
     def read(table: str) -> DataFrame:
         return read_table(job.spark, job.lake, table, written.get(table, draft.tables.get(table)))
 
-    try:
-        result: Result = importlib.import_module(stage.module).run(job, **{table: read(table) for table in stage.reads})
-        checks = [*(check_schema(table, result.tables[table]) for table in stage.writes), *result.checks]
-        require_passed(stage, checks, job.lake)
-        for table in stage.writes:
-            columns = (column.name for column in TABLES[table].columns)
-            written[table] = write_table(result.tables[table].select(*columns), job.lake, table)
-    finally:
+    run = importlib.import_module(stage.module).run
+    result: Result = planned() if planned else run(job, **{table: read(table) for table in stage.reads})
+    checks = [*(check_schema(table, result.tables[table]) for table in stage.writes), *result.checks]
+    require_passed(stage, checks, job.lake)
+    for table in stage.writes:
+        columns = (column.name for column in TABLES[table].columns)
+        written[table] = write_table(result.tables[table].select(*columns), job.lake, table)
+    if not result.next_round:
         job.spark.catalog.clearCache()
 
     rows_out = sum(table.rows for table in written.values())
@@ -107,8 +123,8 @@ def _round(stage: Stage, job: Job, draft: Draft, wanted: str, base_release: int)
     else:
         checks += [check for table in stage.writes for check in check_rows(table, read)]
         require_passed(stage, checks, job.lake)
-    finished = not (result.waiting or result.unfinished({table: read(table) for table in stage.writes}))
-    return StageRecord(
+    finished = not (result.waiting or result.unfinished(lambda t: read_table(job.spark, job.lake, t, tables[t])))
+    record = StageRecord(
         fingerprint=wanted if finished else None,
         inputs=draft.digests(stage.inputs),
         tables=tables,
@@ -122,6 +138,7 @@ def _round(stage: Stage, job: Job, draft: Draft, wanted: str, base_release: int)
         seconds=time.monotonic() - began,
         base_release=base_release,
     )
+    return record, result.next_round
 
 
 def _commit(stage: Stage, record: StageRecord, seen: Draft, lake: Lake) -> Draft:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, Observation, SparkSession
+from pyspark.sql import Column, DataFrame, Observation, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
@@ -35,14 +35,18 @@ def write_table(frame: DataFrame, lake: Lake, name: str) -> TableFiles:
     """Write to a fresh directory. The files count for nothing until a record names them."""
     folder = fresh_table_folder(name)
     totals = Observation()
-    # Nulls leave a hash unchanged, so their places are hashed too.
-    hashable = (F.map_entries(column) if kind.startswith("map") else F.col(column) for column, kind in frame.dtypes)
-    row_hash = F.xxhash64(*hashable, *(F.isnull(column) for column in frame.columns))
-    counted = frame.observe(totals, F.count("*").alias("rows"), F.sum(row_hash.cast("decimal(38)")).alias("digest"))
+    digest = F.sum(row_hash(frame).cast("decimal(38)"))
+    counted = frame.observe(totals, F.count("*").alias("rows"), digest.alias("digest"))
     counted.write.parquet(spark_url(lake, folder))
     # Not what lies deeper: a task that was given up for lost may still be writing under `_temporary`.
     files = [path for path in lake.paths(folder) if path.startswith(f"{folder}/part-")]
     return TableFiles(files=files, rows=totals.get["rows"], digest=int(totals.get["digest"] or 0))
+
+
+def row_hash(frame: DataFrame) -> Column:
+    # Nulls leave a hash unchanged, so their places are hashed too.
+    hashable = (F.map_entries(column) if kind.startswith("map") else F.col(column) for column, kind in frame.dtypes)
+    return F.xxhash64(*hashable, *(F.isnull(column) for column in frame.columns))
 
 
 def spark_url(lake: Lake, path: str) -> str:

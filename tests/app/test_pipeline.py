@@ -84,3 +84,28 @@ def test_a_feed_with_no_readable_photo_is_named_and_publishes_nothing(own_lake, 
         roomlens.run(tmp_path / "broken", lake=own_lake)
     assert roomlens.status(lake=own_lake).release == 1
     assert rows(own_lake, "select distinct feed from photos") == [("sample",)]
+
+
+def test_a_daily_run_redoes_only_what_changed_and_gives_what_a_whole_run_would(own_lake, sample_feed, tmp_path):
+    feed = shutil.copytree(sample_feed, tmp_path / "sample")
+    listings, photos = ((feed / name).read_text().splitlines() for name in ("listings.csv", "photos.csv"))
+    listings[5] = "home-05,Changed,It has a sauna but no fireplace.,Sampleton,1,2,1"
+    (feed / "listings.csv").write_text("\n".join(line for line in listings if "home-10" not in line))
+    Image.open(feed / "photos/home-07-4.jpg").resize((450, 300)).save(feed / "copy.png")
+    shutil.copy(draw_catalogue(tmp_path / "more", homes=11) / "photos/home-11-1.jpg", feed / "new.jpg")
+    photos = [line for line in photos if "home-06-3" not in line]
+    photos += ["home-06,photos/home-06-3.jpg,3,Dining room", "home-08,copy.png,7,Office", "home-09,new.jpg,7,"]
+    (feed / "photos.csv").write_text("\n".join(photos))
+
+    records = roomlens.run(feed, lake=own_lake, daily=True)
+
+    assert (records["find_mentions"].rows_in, records["find_mentions"].reused) == (9, 8)
+    # All but the new photo, the one with a new caption, and the copy and its original.
+    assert (records["score_rooms"].rows_in, records["score_rooms"].reused) == (56, 52)
+    assert rows(own_lake, "select phrase, asserted from mentions where listing_id = 'home-05' order by 1") == [
+        ("fireplace", False),
+        ("sauna", True),
+    ]
+    for name in ("mine_captions", "find_mentions", "score_rooms", "classify", "build_collections", "build_tours"):
+        whole = roomlens.stage(name, force=True, lake=own_lake)
+        assert (name, whole.reused, whole.digests) == (name, 0, records[name].digests)

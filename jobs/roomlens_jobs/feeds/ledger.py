@@ -82,7 +82,9 @@ class Ledger:
             report.drop(reason, example, rows)
 
     def write(self, table: str, file: Path) -> int:
-        self._database.sql(f"from {table}").write_parquet(str(file))
+        self._database.sql(f"from {table}").write_parquet(
+            str(file), row_group_size=_BATCH_ROWS
+        )  # a task reads whole groups
         return int(pq.read_metadata(file).num_rows)
 
     def _flush(self) -> None:

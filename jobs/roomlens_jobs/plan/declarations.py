@@ -39,6 +39,7 @@ class Stage:
     settings: tuple[str, ...] = ()  # the fields of `Settings` that change its output
     vocabularies: tuple[str, ...] = ()  # the vocabulary files that it loads
     decisions: tuple[str, ...] = ()  # the logs in the lake where people's decisions are kept
+    follows: tuple[str, ...] = ()  # while only these inputs change, it redoes only the rows that they touch
     cadence: Literal["daily", "weekly"] = "daily"
     reads_feeds: bool = False  # its input is outside the lake, so it is never skipped
     conserves_rows: bool = False  # audited: rows in = written + reused + dropped + waiting
@@ -63,6 +64,7 @@ FEED = Column("feed", "string", "The feed's name: its folder, or its file withou
 LISTING_ID = Column("listing_id", "string", "The listing's id within its feed")
 SOURCE = Column("source", "string", "The photo's path or URL, as the feed gives it")
 PHOTO_ID = Column("photo_id", "string", "Hash of the photo's bytes")
+LISTING = ["feed", "listing_id"]
 
 # Which listings' golden labels choose thresholds; the others report quality. Spark SQL and DuckDB read it alike.
 TUNING_HALF = "md5(feed || '/' || listing_id) < '8'"

@@ -74,6 +74,7 @@ STAGES = (
         reads=("listings", "photos", "photo_rooms"),
         writes=("tours", "listing_audit"),
         vocabularies=("language", "mentions", "tours"),
+        follows=("listings", "photos", "photo_rooms"),
     ),
     Stage(
         "learn_suggestions",

@@ -41,7 +41,7 @@ STAGES = (
     Stage(
         "publish",
         "Check for drift, record the run, and make the audited tables the live release in one step.",
-        reads=("listings", "photos", "photo_rooms"),
+        reads=("listings", "photos", "tours"),
         writes=("stage_runs", "checks"),
         publishes=True,
     ),

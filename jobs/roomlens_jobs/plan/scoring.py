@@ -106,6 +106,7 @@ STAGES = (
         writes=("photo_rooms", "rooms"),
         settings=("second_look", "room_precision"),
         vocabularies=("rooms", "prompts"),
+        follows=("photos", "vectors", "backbone_vectors", "second_looks", "caption_labels", "golden_labels"),
     ),
     Stage(
         "classify",
@@ -115,6 +116,7 @@ STAGES = (
         settings=("second_look",),
         vocabularies=("styles",),
         decisions=("lessons",),
+        follows=("photos", "vectors", "second_looks", "photo_rooms"),
     ),
     Stage(
         "build_collections",
@@ -133,5 +135,6 @@ STAGES = (
         writes=("collections", "candidates", "phrase_thresholds"),
         settings=("second_look", "collection_precision"),
         vocabularies=("rooms", "prompts"),
+        follows=("photos", "vectors", "second_looks", "photo_rooms", "photo_styles", "taught_labels", "mentions"),
     ),
 )

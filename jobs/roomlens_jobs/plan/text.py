@@ -61,6 +61,7 @@ STAGES = (
         reads=("photo_refs",),
         writes=("caption_labels",),
         vocabularies=("language", "rooms", "room_names", "captions"),
+        follows=("photo_refs",),
     ),
     Stage(
         "mine_phrases",
@@ -78,5 +79,6 @@ STAGES = (
         reads=("listings", "phrases"),
         writes=("mentions",),
         vocabularies=("language", "rooms", "room_names", "mentions"),
+        follows=("listings",),
     ),
 )

@@ -37,6 +37,7 @@ STAGES = (
         writes=("second_looks",),
         settings=("second_look",),
         vocabularies=("rooms", "prompts"),
+        follows=("photos", "vectors", "caption_labels", "mentions"),
         conserves_rows=True,
     ),
 )

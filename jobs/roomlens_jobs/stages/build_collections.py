@@ -7,12 +7,13 @@ from itertools import chain
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
+from roomlens_jobs.changes import Stale
 from roomlens_jobs.job import Job, Result
 from roomlens_jobs.lessons import STYLE
 from roomlens_jobs.tables import table_of
 from roomlens_jobs.vision.encoding import network_cache
-from roomlens_jobs.vision.evidence import MENTION_WEIGHT, chance, collection_phrases
-from roomlens_jobs.vision.looks import FLOOR, Looks
+from roomlens_jobs.vision.evidence import MENTION_WEIGHT, chance, collection_phrases, log_odds_of, rounded
+from roomlens_jobs.vision.looks import FLOOR, Looks, likely, seen_otherwise
 from roomlens_jobs.vision.prompts import UNBACKED_WEIGHT, ask_phrases
 from roomlens_jobs.vision.thresholds import choose_thresholds, with_threshold
 from roomlens_jobs.vocabulary import load_rooms
@@ -20,8 +21,8 @@ from roomlens_jobs.vocabulary import load_rooms
 WRONG_ROOM_WEIGHT = -1.0
 # Where a phrase's best photos score higher than this, so do its look-alikes, and its threshold rises to match.
 USUAL_TOP = 6.0
-# Photos that miss their threshold by more than this are not worth a row.
-NEAR_MISS = 3.0
+# Only golden labels take a threshold below 0. Without them, a photo that is less likely than this is not worth a row.
+NEAR_MISS = -2.0
 
 
 def run(
@@ -37,9 +38,13 @@ def run(
     golden_labels: DataFrame,
 ) -> Result:
     settings, rooms_of = job.settings, collection_phrases(phrases)
-    looks = Looks(job, photos, vectors, second_looks)
-    judges = looks.judges(partial(ask_phrases, rooms_of, cache=network_cache(job), settings=settings))
-    seen = looks.log_odds(list(rooms_of), *judges).withColumnRenamed("log_odds", "image_odds")
+    golden = golden_labels.where(F.col("task") == "feature")
+    stale = Stale.of(job, seen_otherwise(job, photos, second_looks))
+    looks = Looks(job, photos, vectors, second_looks, among=stale.to_redo)
+    standing = stale.standing("candidates").where(F.col("phrase").isin(list(rooms_of)))
+    seen = image_odds(looks, rooms_of, golden).union(
+        standing.select("photo_id", "phrase", log_odds_of("image_score"), "second_look")
+    )
 
     rooms = load_rooms(settings)
     not_photos = [name for name, room in rooms.items() if not room.is_photo]
@@ -47,10 +52,8 @@ def run(
     placed, classes = with_rooms(photos, photo_rooms, not_photos), as_labels(photo_styles, taught_labels, rooms_of)
     labels = [*rooms_of, *sorted(row.label for row in classes.select("label").distinct().collect())]
     odds = weighed(seen.unionByName(classes), placed, phrases, mentions, inner_scenes).cache()
-    golden = golden_labels.where(F.col("task") == "feature")
     thresholds = choose_thresholds(odds, labels, golden, photos, settings.collection_precision, USUAL_TOP)
-    came_close = F.greatest("log_odds", "image_odds") >= F.least(F.col("least_log_odds"), F.lit(NEAR_MISS)) - NEAR_MISS
-    candidates = with_verdict(with_marks(with_threshold(odds, thresholds).where(came_close), golden, photos))
+    candidates = with_verdict(with_marks(with_threshold(odds, thresholds), golden, photos))
     candidates = candidates.withColumnRenamed("label", "phrase").cache()
 
     verdicts: dict[str, int] = dict(candidates.groupBy("verdict").count().collect())
@@ -64,15 +67,24 @@ def run(
     return Result(tables, rows_in=sum(verdicts.values()), dropped=left_out)
 
 
+def image_odds(looks: Looks, rooms_of: dict[str, list[str]], golden: DataFrame) -> DataFrame:
+    """What each photo says of each phrase by itself."""
+    judges = looks.judges(partial(ask_phrases, rooms_of, cache=network_cache(looks.job), settings=looks.job.settings))
+    judged = {row.label for row in golden.select("label").distinct().collect()}
+    floors = [FLOOR if phrase in judged else NEAR_MISS for phrase in rooms_of]
+    odds = looks.log_odds(list(rooms_of), *judges, keep=partial(likely, floor=floors))
+    return odds.select("photo_id", "label", rounded(F.col("log_odds")).alias("image_odds"), "second_look")
+
+
 def as_labels(photo_styles: DataFrame, taught_labels: DataFrame, phrases: Iterable[str]) -> DataFrame:
     """Styles and taught classes, each under the name of its collection, which is never a phrase's."""
     styles = photo_styles.withColumns({"task": F.lit(STYLE), "label": F.col("style")})
     task, label = F.col("task"), F.col("label")
     is_taken = label.isin(list(phrases))
     name = F.when(task != label, F.concat_ws(": ", task, label)).when(is_taken, F.concat(F.lit("taught: "), label))
-    log_odds = F.round(F.log(F.col("score") / (1 - F.col("score"))), 2)
-    likely = taught_labels.unionByName(styles, allowMissingColumns=True).where(log_odds > FLOOR)
-    return likely.select("photo_id", name.otherwise(label).alias("label"), log_odds.alias("image_odds"), "second_look")
+    log_odds = log_odds_of("score")
+    kept = taught_labels.unionByName(styles, allowMissingColumns=True).where(log_odds > FLOOR)
+    return kept.select("photo_id", name.otherwise(label).alias("label"), log_odds.alias("image_odds"), "second_look")
 
 
 def with_rooms(photos: DataFrame, photo_rooms: DataFrame, not_photos: list[str]) -> DataFrame:

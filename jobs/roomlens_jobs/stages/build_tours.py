@@ -3,14 +3,15 @@
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from roomlens_jobs.changes import Stale, changed
 from roomlens_jobs.job import Job, Result
+from roomlens_jobs.plan.declarations import LISTING
 from roomlens_jobs.settings.section import Section
 from roomlens_jobs.text.assertions import AssertionRules
 from roomlens_jobs.text.sentences import occurrences
 from roomlens_jobs.text.words import load_language
 from roomlens_jobs.vocabulary import load_vocabulary
 
-LISTING = ["feed", "listing_id"]
 # A false alarm costs more than a miss, so a photo that may well show the room is enough.
 MAY_SHOW = 0.15
 
@@ -23,18 +24,34 @@ class Tours(Section):
 
 def run(job: Job, listings: DataFrame, photos: DataFrame, photo_rooms: DataFrame) -> Result:
     file, language = load_vocabulary("tours", Tours, job.settings), load_language(job.settings)
+    relabelled = Stale.of(job, changed(photo_rooms, job.live("photo_rooms"), "photo_id"))
+    stale = Stale.of(
+        job,
+        changed(listings, job.live("listings"), *LISTING),
+        changed(photos, job.live("photos"), *LISTING),
+        relabelled.to_redo(photos).select(*LISTING),
+    )
+    homes, theirs = stale.to_redo(listings), stale.to_redo(photos)
+    shown = with_rooms(theirs, Stale.of(job, theirs.select("photo_id")).to_redo(photo_rooms)).cache()
+
+    words = {words[0]: words for words in file.stated_by.values()}
+    room_of = F.map_from_arrays(F.lit(list(words)), F.lit(list(file.stated_by)))
+    said = AssertionRules.load(language, job.settings).with_doubt(occurrences(homes, words, language))
+    stated = said.where(F.isnull("doubt")).select(*LISTING, room_of[F.col("phrase")].alias("room"), "sentence")
+    missing = stale.standing("listing_audit").where(F.col("finding") == "room_not_shown")
+    audit = missing.unionByName(rooms_not_shown(stated, homes, shown), allowMissingColumns=True)
+
+    result = stale.result(listings, tours=tours(shown, file))
+    result.tables["listing_audit"] = audit.unionByName(shared_photos(photos))
+    return result
+
+
+def with_rooms(photos: DataFrame, photo_rooms: DataFrame) -> DataFrame:
     rooms = photo_rooms.groupBy("photo_id").agg(
         F.max(F.struct("score", "room", "is_room")).alias("best"),
         F.collect_list(F.when(F.col("is_room") | (F.col("score") > MAY_SHOW), F.col("room"))).alias("may_show"),
     )
-    shown = photos.drop("caption", "error").join(rooms, "photo_id", "inner").select("*", "best.*").drop("best").cache()
-
-    words = {words[0]: words for words in file.stated_by.values()}
-    room_of = F.map_from_arrays(F.lit(list(words)), F.lit(list(file.stated_by)))
-    said = AssertionRules.load(language, job.settings).with_doubt(occurrences(listings, words, language))
-    stated = said.where(F.isnull("doubt")).select(*LISTING, room_of[F.col("phrase")].alias("room"), "sentence")
-    audit = rooms_not_shown(stated, listings, shown).unionByName(shared_photos(shown), allowMissingColumns=True)
-    return Result({"tours": tours(shown, file), "listing_audit": audit}, rows_in=listings.count())
+    return photos.drop("caption", "error").join(rooms, "photo_id", "inner").select("*", "best.*").drop("best")
 
 
 def tours(shown: DataFrame, file: Tours) -> DataFrame:
@@ -64,9 +81,19 @@ def rooms_not_shown(stated: DataFrame, listings: DataFrame, shown: DataFrame) ->
     return missing.agg(F.min("sentence").alias("detail")).withColumn("finding", F.lit("room_not_shown"))
 
 
-def shared_photos(shown: DataFrame) -> DataFrame:
-    users = shown.groupBy("duplicate_group").agg(F.count_distinct(*LISTING).alias("listings")).where("listings > 1")
-    return shown.join(users, "duplicate_group", "inner").select(
+def shared_photos(photos: DataFrame) -> DataFrame:
+    listing = F.xxhash64(*LISTING)
+    # Comparing the least and the greatest is one light pass, which leaves few pictures whose listings are counted.
+    shared = (
+        photos.groupBy("duplicate_group").agg((F.min(listing) < F.max(listing)).alias("is_shared")).where("is_shared")
+    )
+    uses = (
+        photos.select(*LISTING, "source", "photo_id", "duplicate_group")
+        .join(shared, "duplicate_group", "left_semi")
+        .cache()
+    )
+    users = uses.groupBy("duplicate_group").agg(F.count_distinct(*LISTING).alias("listings"))
+    return uses.join(users, "duplicate_group", "inner").select(
         *LISTING,
         F.lit("shared_photo").alias("finding"),
         F.col("source").alias("subject"),

@@ -3,7 +3,9 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from roomlens_jobs.changes import Stale, changed
 from roomlens_jobs.job import Job, Result
+from roomlens_jobs.plan.declarations import LISTING
 from roomlens_jobs.text.assertions import AssertionRules
 from roomlens_jobs.text.columns import with_steps
 from roomlens_jobs.text.room_names import ROOM, RoomNames, rooms_in
@@ -14,7 +16,8 @@ from roomlens_jobs.text.words import load_language
 def run(job: Job, listings: DataFrame, phrases: DataFrame) -> Result:
     language = load_language(job.settings)
     wanted = phrases.where("is_collection").select("phrase", "synonyms").collect()
-    found = occurrences(listings, {row.phrase: row.synonyms for row in wanted}, language)
+    stale = Stale.of(job, changed(listings.select(*LISTING, "title", "description"), job.live("listings"), *LISTING))
+    found = occurrences(stale.to_redo(listings), {row.phrase: row.synonyms for row in wanted}, language)
     judged = AssertionRules.load(language, job.settings).with_doubt(found)
     placed = with_named_rooms(judged, RoomNames.load(language, job.settings))
 
@@ -25,7 +28,7 @@ def run(job: Job, listings: DataFrame, phrases: DataFrame) -> Result:
     mentions = best.select(
         "feed", "listing_id", "phrase", "sentence", F.isnull("use.doubt").alias("asserted"), "use.doubt", "use.rooms"
     )
-    return Result({"mentions": mentions}, rows_in=listings.count())
+    return stale.result(listings, mentions=mentions)
 
 
 def with_named_rooms(found: DataFrame, names: RoomNames) -> DataFrame:

@@ -1,6 +1,6 @@
 """Give each listing's photos their content, and group copies of one picture."""
 
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from roomlens_jobs.errors import FeedError
@@ -11,12 +11,13 @@ from roomlens_models.appearance import COPY_DISTANCE, HASH_BITS
 # Copies agree on a whole band or more, and among 20M other pictures a band this wide seldom repeats by chance.
 _BAND_BYTES = 4
 _BANDS = HASH_BITS // 8 // _BAND_BYTES
+_MOST_BROADCAST = 10_000_000
 
 
 def run(job: Job, listings: DataFrame, photo_refs: DataFrame, photo_files: DataFrame) -> Result:
     photos = with_content(photo_refs, photo_files).localCheckpoint()
     total = _count_and_report(job, listings, photos)
-    originals = least_copy(photos.where(F.isnotnull("perceptual_hash")).dropDuplicates(["photo_id"]))
+    originals = least_copy(photos.where(F.isnotnull("perceptual_hash")))
     grouped = photos.join(originals, "photo_id", "left").withColumn("duplicate_group", F.coalesce("least", "photo_id"))
     return Result({"photos": grouped}, rows_in=total)
 
@@ -36,9 +37,15 @@ def least_copy(pictures: DataFrame) -> DataFrame:
 
     A picture is compared only with the first in each of its buckets, so the cost stays linear however full they get.
     """
-    bands = F.array(*(_band(F.col("perceptual_hash"), band) for band in range(_BANDS)))
-    banded = pictures.select("photo_id", bands.alias("bands")).select("*", F.posexplode("bands").alias("band", "bits"))
-    first = F.first(F.struct("photo_id", "bands")).over(Window.partitionBy("band", "bits").orderBy("photo_id"))
+    bands = [F.substring("perceptual_hash", band * _BAND_BYTES + 1, _BAND_BYTES) for band in range(_BANDS)]
+    bucket = F.explode(F.array(*(F.xxhash64(F.lit(at), band) for at, band in enumerate(bands)))).alias("bucket")
+    # Nearly every bucket holds one picture. Finding the others takes a number for each, and no sorting.
+    crowded = pictures.select(bucket).groupBy("bucket").count().where("count > 1").select("bucket").localCheckpoint()
+    crowded = F.broadcast(crowded) if crowded.count() < _MOST_BROADCAST else crowded
+    banded = pictures.select("photo_id", "perceptual_hash", bucket).join(crowded, "bucket", "left_semi")
+    numbers = F.array(*(F.conv(F.hex(band), 16, 10).cast("long") for band in bands))
+    banded = banded.select("photo_id", "bucket", numbers.alias("bands"))
+    first = F.first(F.struct("photo_id", "bands")).over(Window.partitionBy("bucket").orderBy("photo_id"))
     distance = sum(
         (F.bit_count(F.col("bands")[b].bitwiseXOR(F.col("first.bands")[b])) for b in range(_BANDS)), F.lit(0)
     )
@@ -47,10 +54,6 @@ def least_copy(pictures: DataFrame) -> DataFrame:
         banded.withColumn("first", first).where(is_copy).groupBy("photo_id").agg(F.min("first.photo_id").alias("least"))
     )
     return _followed_to_the_end(links)
-
-
-def _band(perceptual_hash: Column, band: int) -> Column:
-    return F.conv(F.hex(F.substring(perceptual_hash, band * _BAND_BYTES + 1, _BAND_BYTES)), 16, 10).cast("long")
 
 
 def _followed_to_the_end(links: DataFrame) -> DataFrame:

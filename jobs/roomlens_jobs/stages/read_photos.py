@@ -2,7 +2,6 @@
 
 from functools import partial
 from hashlib import sha256
-from math import ceil
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
@@ -11,9 +10,8 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from roomlens_jobs.job import Job, Result
 from roomlens_jobs.photos.files import FILE, latest_readings
 from roomlens_jobs.photos.reading import FINDINGS, read_photos
+from roomlens_jobs.rounds import in_rounds, task_count
 from roomlens_jobs.tables import empty_table
-
-_PHOTOS_PER_TASK = 1_000
 
 
 def run(job: Job, photo_refs: DataFrame, photo_files: DataFrame) -> Result:
@@ -22,26 +20,22 @@ def run(job: Job, photo_refs: DataFrame, photo_files: DataFrame) -> Result:
     files = wanted.join(latest_readings(photo_files), FILE, "left")
 
     may_go_better = F.col("retry") | ((F.col("status") != "ok") & (F.col("settings") != settings))
-    is_due = F.isnull("read_at") | (may_go_better & (F.col("read_at") < F.lit(job.started_at)))
-    failed_just_now = ~is_due & F.col("retry")
-    [(total, due, failed)] = files.agg(F.count("*"), F.count_if(is_due), F.count_if(failed_just_now)).collect()
+    files = files.select(*FILE, (F.isnull("read_at") | may_go_better).alias("is_due")).cache()
+    [(total, waiting)] = files.agg(F.count("*"), F.count_if("is_due")).collect()
 
-    now = min(due, job.settings.photos_per_commit)
-    chosen = files.where(is_due).select(FILE)
-    found = (
-        _read(job, chosen.limit(now) if now < due else chosen, now) if now else empty_table(job.spark, "photo_files")
-    )
-    return Result(
-        {"photo_files": found.withColumns({"read_at": F.lit(job.started_at), "settings": F.lit(settings)})},
+    def read(some: DataFrame, count: int) -> dict[str, DataFrame]:
+        found = _read(job, some, count) if count else empty_table(job.spark, "photo_files")
+        return {"photo_files": found.withColumns({"read_at": F.lit(job.started_at), "settings": F.lit(settings)})}
+
+    failed_just_now = F.col("retry") & (F.col("read_at") == F.lit(job.started_at))
+    before = Result(
+        {},
         rows_in=total,
-        reused=total - due,
-        waiting=due - now,
-        unfinished=lambda written: bool(failed) or not _failed_in(job, written["photo_files"]).isEmpty(),
+        reused=total - waiting,
+        waiting=waiting,
+        unfinished=lambda table: not table("photo_files").where(failed_just_now).isEmpty(),
     )
-
-
-def _failed_in(job: Job, photo_files: DataFrame) -> DataFrame:
-    return photo_files.where(F.col("retry") & (F.col("read_at") == F.lit(job.started_at)))
+    return in_rounds(job, files.where("is_due").select(FILE), F.xxhash64(*FILE), read, before)
 
 
 def _read(job: Job, files: DataFrame, count: int) -> DataFrame:
@@ -52,11 +46,10 @@ def _read(job: Job, files: DataFrame, count: int) -> DataFrame:
     # On one machine no more tasks run at once than it has cores. A cluster may grow, so there the tasks are fixed.
     cores_bound_the_sharers = cores <= connections and str(context.master).split("[")[0] == "local"
     task = F.col("uri") if cores_bound_the_sharers else _one_of_its_hosts_lanes(sharers)
-    tasks = cores * ceil(count / cores / _PHOTOS_PER_TASK)
     read = partial(
         read_photos, lake=job.lake, settings=job.settings.photos, connections_per_host=connections // sharers
     )
-    return files.repartition(tasks, task).mapInArrow(read, from_arrow_schema(FINDINGS))
+    return files.repartition(task_count(job, count, 1_000), task).mapInArrow(read, from_arrow_schema(FINDINGS))
 
 
 def _one_of_its_hosts_lanes(lanes: int) -> Column:

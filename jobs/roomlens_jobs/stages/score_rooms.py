@@ -3,12 +3,14 @@
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
+from roomlens_jobs.changes import Stale, changed
 from roomlens_jobs.errors import RoomlensError
 from roomlens_jobs.job import Job, Result
+from roomlens_jobs.plan.declarations import LISTING
 from roomlens_jobs.tables import table_of
 from roomlens_jobs.vision.encoding import network_cache
-from roomlens_jobs.vision.evidence import captioned_rooms, chance, with_captions
-from roomlens_jobs.vision.looks import Looks, likely_or_best
+from roomlens_jobs.vision.evidence import captioned_rooms, chance, log_odds_of, with_captions
+from roomlens_jobs.vision.looks import Looks, likely_or_best, seen_otherwise
 from roomlens_jobs.vision.prompts import ask_rooms
 from roomlens_jobs.vision.registry import load_model
 from roomlens_jobs.vision.thresholds import choose_thresholds, with_threshold
@@ -28,7 +30,9 @@ def run(
     golden_labels: DataFrame,
 ) -> Result:
     model = load_model(job.lake, live_model.collect()[0].version)
-    looks = Looks(job, photos, backbone_vectors if model.backbone else vectors, second_looks, model.encoder)
+    stale = stale_photos(job, photos, second_looks, caption_labels)
+    stored = backbone_vectors if model.backbone else vectors
+    looks = Looks(job, photos, stored, second_looks, model.encoder, among=stale.to_redo)
     rooms, heads = load_rooms(job.settings), model.heads
     if untrained := [room for room in rooms if room not in heads.rooms]:
         raise RoomlensError(f"The live model has no head for {', '.join(untrained)}. `roomlens run` trains one.")
@@ -40,7 +44,11 @@ def run(
     second = None if looks.second.isEmpty() else ask_rooms(SECOND_LOOK, network_cache(job), job.settings)
 
     odds = looks.log_odds(list(rooms), first, second, keep=likely_or_best)
-    odds = shared_by_copies(with_captions(odds, captioned_rooms(caption_labels, photos)), photos).cache()
+    redone = stale.to_redo(photos)
+    odds = shared_by_copies(with_captions(odds, captioned_rooms(caption_labels, redone)), redone)
+    standing = stale.standing("photo_rooms").withColumns({"label": F.col("room"), "log_odds": log_odds_of("score")})
+    kept = ["photo_id", "label", "log_odds", "second_look"]
+    odds = odds.select(kept).cache().union(standing.select(kept))
     golden = golden_labels.where(F.col("task") == "room")
     thresholds = choose_thresholds(odds, rooms, golden, photos, job.settings.room_precision)
     photo_rooms = with_threshold(odds, thresholds).select(
@@ -53,7 +61,16 @@ def run(
     )
     described = [{"room": name, "image_of": room.image_of[0], **thresholds[name].row()} for name, room in rooms.items()]
     tables = {"photo_rooms": photo_rooms, "rooms": table_of(job.spark, "rooms", described)}
-    return Result(tables, rows_in=looks.photo_ids.count())
+    return Result(tables, rows_in=looks.photo_ids.count(), reused=stale.reused(looks.photo_ids))
+
+
+def stale_photos(job: Job, photos: DataFrame, second_looks: DataFrame, caption_labels: DataFrame) -> Stale:
+    """Those that are seen or captioned otherwise than in the live release, and their copies then and now."""
+    recaptioned = Stale.of(job, changed(caption_labels, job.live("caption_labels"), *LISTING))
+    touched = Stale.of(job, seen_otherwise(job, photos, second_looks), recaptioned.to_redo(photos).select("photo_id"))
+    members = photos.unionByName(job.live("photos"))
+    groups = Stale.of(job, touched.to_redo(members).select("duplicate_group"))
+    return Stale.of(job, groups.to_redo(members).select("photo_id"))
 
 
 def shared_by_copies(odds: DataFrame, photos: DataFrame) -> DataFrame:

@@ -1,21 +1,30 @@
 """Spending the second look where it changes what people see."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from roomlens_jobs.changes import Stale, changed
 from roomlens_jobs.job import Job, Result
+from roomlens_jobs.plan.declarations import LISTING
 from roomlens_jobs.vision.encoding import encode, network_cache
 from roomlens_jobs.vision.evidence import MENTION_WEIGHT, captioned_rooms, chance, collection_phrases, with_captions
-from roomlens_jobs.vision.looks import Judge, Looks
+from roomlens_jobs.vision.looks import FLOOR, Judge, Looks, likely
 from roomlens_jobs.vision.prompts import ask_phrases, ask_rooms, load_prompts
 from roomlens_jobs.vocabulary import load_rooms
 from roomlens_models.encoders import SECOND_LOOK, Encoder
 
-# Each round teaches the first pass, which then chooses the next round better.
-ROUNDS = 4
+# The first rounds teach the first pass, which then chooses better where the rest of the budget goes.
+TEACHING_ROUNDS = 3
+MOST_A_TEACHING_ROUND = 1_000
+# Up to this many photos, each round weighs them all, and for all that they might show.
+SMALL_CATALOGUE = 20_000
+# In a larger one, a room or phrase with lower log-odds than this never earns a photo its look.
+LONG_SHOT = -2.0
 # Beside 1 for any other room or phrase.
 LEADING_ROOM_WEIGHT = 30
 CHOSEN_PHRASE_WEIGHT = 10
@@ -34,12 +43,19 @@ def run(
     total, seen = looks.photo_ids.count(), looks.second.count()
     budget = max(2000, total // 100) if job.settings.second_look is None else job.settings.second_look
     left = max(min(budget, total) - seen, 0)
+    a_round = min(math.ceil(budget / (TEACHING_ROUNDS + 1)), MOST_A_TEACHING_ROUND)
     must_choose = budget < total
-    this_round = min(math.ceil(budget / (ROUNDS if must_choose else 1)), left, job.settings.photos_per_commit)
+    is_teaching = must_choose and seen < TEACHING_ROUNDS * a_round
+    this_round = min(a_round if is_teaching else left, left, job.settings.photos_per_commit)
 
     unseen = looks.photo_ids.join(looks.second, "photo_id", "left_anti")
     if this_round and must_choose:
-        unseen = unseen.join(worth_of_a_look(looks, caption_labels, phrases, mentions), "photo_id", "left")
+        share = max((seen + this_round) / budget, SMALL_CATALOGUE / total)
+        looks.among = pool(job, photos, unseen, this_round, share)
+        worth = worth_of_a_look(
+            looks, caption_labels, phrases, mentions, LONG_SHOT if total > SMALL_CATALOGUE else FLOOR
+        )
+        unseen = looks.among(unseen).join(worth, "photo_id", "left")
         unseen = unseen.orderBy(F.desc_nulls_last("worth"), "photo_id").limit(this_round)
     else:
         unseen = unseen.orderBy("photo_id").limit(this_round).withColumn("reason", F.lit(None))
@@ -53,7 +69,24 @@ def run(
     )
 
 
-def worth_of_a_look(looks: Looks, caption_labels: DataFrame, phrases: DataFrame, mentions: DataFrame) -> DataFrame:
+def pool(job: Job, photos: DataFrame, unseen: DataFrame, wanted: int, share: float) -> Callable[[DataFrame], DataFrame]:
+    """Narrows the choice, so that a photo is seldom weighed twice.
+
+    If enough photos have come since the live release, to them. Else to the `share` of the catalogue that has had its
+    part of the budget after this round: ids are hashes, so those below a bound are a fair sample.
+    """
+
+    def in_share(rows: DataFrame) -> DataFrame:
+        return rows if share >= 1 else rows.where(F.col("photo_id") < f"{int(share * 16**8):08x}")
+
+    newcomers = Stale.of(job, changed(photos, job.live("photos"), "photo_id"))
+    pools = [in_share] if newcomers.keys is None else [newcomers.to_redo, in_share]
+    return next((among for among in pools if among(unseen).count() >= wanted), lambda rows: rows)
+
+
+def worth_of_a_look(
+    looks: Looks, caption_labels: DataFrame, phrases: DataFrame, mentions: DataFrame, floor: float
+) -> DataFrame:
     """For each photo, the share of a room or collection that a look is expected to settle, summed over them."""
     settings, cache = looks.job.settings, network_cache(looks.job)
     rooms, rooms_of = list(load_rooms(settings)), collection_phrases(phrases)
@@ -63,14 +96,18 @@ def worth_of_a_look(looks: Looks, caption_labels: DataFrame, phrases: DataFrame,
         return lambda vectors: np.hstack([judge(vectors) for judge in judges])
 
     # A room and a phrase may share a name, so phrases are in quotes here.
-    odds = looks.log_odds([*rooms, *(f'"{phrase}"' for phrase in rooms_of)], *looks.judges(ask))
-    quoted = F.format_string('"%s"', "phrase").alias("label")
-    mentioned = mentions.where("asserted").join(looks.photos, ["feed", "listing_id"], "inner")
-    mentioned = mentioned.select("photo_id", quoted, F.lit(MENTION_WEIGHT).alias("from_text")).distinct()
-    odds = with_captions(odds, captioned_rooms(caption_labels, looks.photos)).join(
-        mentioned, ["photo_id", "label"], "left"
+    odds = looks.log_odds(
+        [*rooms, *(f'"{phrase}"' for phrase in rooms_of)], *looks.judges(ask), keep=partial(likely, floor=floor)
     )
-    odds = odds.withColumn("chance", chance(F.col("log_odds") + F.coalesce("from_text", F.lit(0)))).cache()
+    quoted = F.format_string('"%s"', "phrase").alias("label")
+    said = (
+        mentions.where("asserted").select(*LISTING, quoted).groupBy(*LISTING).agg(F.collect_set("label").alias("said"))
+    )
+    photos = looks.among(looks.photos)
+    said = said.join(photos, LISTING, "inner").groupBy("photo_id").agg(F.flatten(F.collect_list("said")).alias("said"))
+    odds = with_captions(odds, captioned_rooms(caption_labels, photos)).join(said, "photo_id", "left")
+    from_text = F.when(F.array_contains("said", F.col("label")), MENTION_WEIGHT).otherwise(0)
+    odds = odds.select("photo_id", "label", chance(F.col("log_odds") + from_text).alias("chance")).cache()
 
     asked_for = phrases.where(F.col("origin").isin("golden", "pinned")).select(quoted).collect()
     weight = (
@@ -83,7 +120,9 @@ def worth_of_a_look(looks: Looks, caption_labels: DataFrame, phrases: DataFrame,
     # A room needs a look when it is in doubt; a collection also when the photo would be near its top.
     doubt = F.least(F.lit(1), (1 - F.col("chance")) * F.when(F.col("label").isin(rooms), 1).otherwise(2))
     worth = F.col("chance") * doubt * weight / F.col("size") ** 0.75
-    pairs = odds.join(F.broadcast(sizes), "label", "inner").withColumn("worth", worth.cast("decimal(18,9)"))
+    pairs = odds.join(F.broadcast(sizes), "label", "inner")
+    # In whole billionths, so that the sum does not depend on the order of the rows.
+    pairs = pairs.withColumn("worth", F.rint(worth * 1e9).cast("long"))
     return pairs.groupBy("photo_id").agg(
         F.sum("worth").alias("worth"), F.max_by("label", F.struct("worth", "label")).alias("reason")
     )

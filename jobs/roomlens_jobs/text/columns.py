@@ -41,6 +41,11 @@ def small_table(spark: SparkSession, rows: list[dict[str, Any]], schema: str) ->
     return spark.createDataFrame(pa.Table.from_pylist(rows, to_arrow_schema(struct)))
 
 
+def spread(texts: DataFrame) -> DataFrame:
+    """Spark divides work by bytes, and a few megabytes of text are minutes of patterns."""
+    return texts.repartition(2 * texts.sparkSession.sparkContext.defaultParallelism)
+
+
 def with_steps(frame: DataFrame, **steps: Column) -> DataFrame:
     """Add columns in turn, each computed once: Spark would copy a plain one into every filter that uses it."""
     for name, step in steps.items():

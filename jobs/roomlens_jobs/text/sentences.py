@@ -20,7 +20,9 @@ def sentences(listings: DataFrame) -> DataFrame:
     """Each sentence of each title and description, as written."""
     whole = F.explode(F.split(F.concat_ws("\n", "title", "description"), _SENTENCE_END))
     pieces = F.explode(F.regexp_extract_all("sentence", F.lit(_PIECE), 0))
-    split = listings.select("feed", "listing_id", whole.alias("sentence")).withColumn("sentence", pieces)
+    split = (
+        columns.spread(listings).select("feed", "listing_id", whole.alias("sentence")).withColumn("sentence", pieces)
+    )
     return split.withColumn("sentence", F.rtrim("sentence"))
 
 

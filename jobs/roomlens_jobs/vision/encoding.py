@@ -1,6 +1,5 @@
 """Running a photo network inside Spark."""
 
-import math
 import os
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from pyspark.sql import functions as F
 
 from roomlens_jobs.job import Job, Result
 from roomlens_jobs.lake import Lake, thumbnail_path
+from roomlens_jobs.rounds import in_rounds, task_count
 from roomlens_models.encoders import Backbone, Encoder, NetworkCache
 from roomlens_models.inference import photo_vectors
 from roomlens_models.vectors import pack
@@ -30,22 +30,17 @@ def vectors_of(table: DataFrame, encoder: Encoder | Backbone) -> DataFrame:
 
 
 def embed_unseen(job: Job, photos: DataFrame, table: str, stored: DataFrame, encoder: Encoder | Backbone) -> Result:
-    """One round of embedding each distinct photo once. Copies of it, and photos of earlier runs, reuse the vector."""
+    """Embed each distinct photo once. Copies of it, and photos of earlier runs, reuse the vector."""
     is_readable = F.col("status") == "ok"
     rows, readable = photos.agg(F.count("*"), F.count_if(is_readable)).collect()[0]
     distinct = photos.where(is_readable).select("photo_id").distinct()
     pending = distinct.join(vectors_of(stored, encoder), "photo_id", "left_anti").cache()
 
     unseen = pending.count()
-    this_round = min(unseen, job.settings.photos_per_commit)
-    batch = pending if this_round == unseen else pending.orderBy("photo_id").limit(this_round)
-    return Result(
-        {table: encode(job, batch, this_round, encoder)},
-        rows_in=rows,
-        reused=readable - unseen,
-        dropped={"quarantined": rows - readable},
-        waiting=unseen - this_round,
+    before = Result(
+        {}, rows_in=rows, reused=readable - unseen, dropped={"quarantined": rows - readable}, waiting=unseen
     )
+    return in_rounds(job, pending, F.col("photo_id"), lambda *some: {table: encode(job, *some, encoder)}, before)
 
 
 def encode(job: Job, photos: DataFrame, count: int, encoder: Encoder | Backbone) -> DataFrame:
@@ -64,8 +59,7 @@ def encode(job: Job, photos: DataFrame, count: int, encoder: Encoder | Backbone)
             vectors = pa.array(pack(photo_vectors(file, thumbnails, task.cpus() if task else 1)), pa.binary())
             yield pa.RecordBatch.from_arrays([*part.columns, vectors], [*part.schema.names, "vector"])
 
-    cores = job.spark.sparkContext.defaultParallelism
-    tasks = cores * math.ceil(count / _PHOTOS_PER_TASK / cores)
+    tasks = task_count(job, count, _PHOTOS_PER_TASK)
     return photos.repartition(tasks).mapInArrow(with_vectors, schema).withColumn("encoder", F.lit(encoder.name))  # type: ignore[arg-type]
 
 

@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from roomlens_jobs.changes import changed
 from roomlens_jobs.job import Job
 from roomlens_jobs.vision.encoding import vectors_of
 from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK, Backbone, Encoder
@@ -30,8 +31,8 @@ def among_best(odds: Vectors, count: int) -> NDArray[np.bool_]:
     return np.asarray(odds >= np.partition(odds, place, axis=1)[:, place, None])
 
 
-def likely(odds: Vectors) -> NDArray[np.bool_]:
-    return (odds > FLOOR) & among_best(odds, _MOST_LABELS_A_PHOTO)
+def likely(odds: Vectors, floor: ArrayLike = FLOOR) -> NDArray[np.bool_]:
+    return (odds > np.asarray(floor)) & among_best(odds, _MOST_LABELS_A_PHOTO)
 
 
 def likely_or_best(odds: Vectors) -> NDArray[np.bool_]:
@@ -47,6 +48,7 @@ class Looks:
     vectors: DataFrame
     second_looks: DataFrame
     encoder: Encoder | Backbone = FIRST_PASS  # whose `vectors` are judged where there is no second look
+    among: Callable[[DataFrame], DataFrame] = lambda rows: rows  # narrows `log_odds` to some photos, by `photo_id`
 
     @cached_property
     def photo_ids(self) -> DataFrame:
@@ -56,7 +58,7 @@ class Looks:
     def second(self) -> DataFrame:
         if self.job.settings.second_look == 0:
             return vectors_of(self.second_looks, SECOND_LOOK).limit(0)
-        return vectors_of(self.second_looks, SECOND_LOOK).join(self.photo_ids, "photo_id", "left_semi")
+        return vectors_of(self.second_looks, SECOND_LOOK).join(self.photo_ids, "photo_id", "left_semi").cache()
 
     def judges(self, ask: Callable[[Encoder], Judge]) -> tuple[Judge, Judge | None]:
         """The first pass, taught by the second looks so far; and the second look, if there has been any."""
@@ -72,12 +74,15 @@ class Looks:
 
         Vectors are scored where they lie, and only these narrow rows are joined.
         """
-        by_first = _pairs(vectors_of(self.vectors, self.encoder), self.encoder, first, labels, keep)
-        by_first = by_first.join(self.photo_ids, "photo_id", "left_semi").withColumn("second_look", F.lit(False))
+        by_first = _pairs(self.among(vectors_of(self.vectors, self.encoder)), self.encoder, first, labels, keep)
+        by_first = by_first.join(self.among(self.photo_ids), "photo_id", "left_semi")
         if second is None:
-            return by_first
-        by_second = _pairs(self.second, SECOND_LOOK, second, labels, keep).withColumn("second_look", F.lit(True))
-        return by_first.join(self.second, "photo_id", "left_anti").unionByName(by_second)
+            return by_first.withColumn("second_look", F.lit(False))
+        by_first = by_first.join(self.second, "photo_id", "left_anti")
+        by_second = _pairs(self.among(self.second), SECOND_LOOK, second, labels, keep)
+        return by_first.withColumn("second_look", F.lit(False)).unionByName(
+            by_second.withColumn("second_look", F.lit(True))
+        )
 
     def _lessons(self) -> tuple[Vectors, Vectors]:
         """Both vectors of the photos with a second look. Ids are hashes, so the first few are a fair sample."""
@@ -89,6 +94,12 @@ class Looks:
             unpack(pairs["vector"].to_pylist(), FIRST_PASS.dimensions),
             unpack(pairs["second"].to_pylist(), SECOND_LOOK.dimensions),
         )
+
+
+def seen_otherwise(job: Job, photos: DataFrame, second_looks: DataFrame) -> DataFrame:
+    """The id of each photo that has come, gone or had its second look since the live release."""
+    by_photo = changed(photos, job.live("photos"), "photo_id")
+    return by_photo.union(changed(second_looks.select("photo_id", "encoder"), job.live("second_looks"), "photo_id"))
 
 
 def _pairs(

@@ -34,7 +34,9 @@ def choose_thresholds(
 ) -> dict[str, Threshold]:
     """`odds` has (photo_id, label, log_odds), and `golden` the golden labels of the same task."""
     steps = odds.groupBy("label", (F.floor(F.col("log_odds") * 10) / 10).alias("step")).count()
-    tuning = judged_photos(golden, photos).where("tunes").join(odds, ["photo_id", "label"], "left")
+    tuning = judged_photos(golden, photos).where("tunes")
+    of_tuning = odds.join(F.broadcast(tuning.select("photo_id")), "photo_id", "left_semi")
+    tuning = tuning.join(of_tuning, ["photo_id", "label"], "left")
     histograms = _by_label(steps.collect())
     judged = _by_label(tuning.select("label", F.greatest("log_odds", F.lit(FLOOR)), "present").collect())
     return {

@@ -56,7 +56,7 @@ def run(job, table):
         rows = [row.asDict() for row in result.tables["photo_files"].collect()]
         kept.extend(rows)
         assert result.rows_in == len(rows) + result.reused + result.waiting
-        unfinished = result.unfinished({"photo_files": table("photo_files", *rows)})
+        unfinished = result.unfinished(lambda name: table(name, *kept))
         return {row["uri"].rpartition("/")[2]: row for row in rows}, unfinished
 
     return run
