@@ -85,6 +85,7 @@ def ray(network: str) -> Job:
     # Without a cluster file in its home, Ray asks the clouds' metadata servers where it is, even with statistics off.
     # Without clusters, it stays on loopback.
     os.environ |= {"HOME": tempfile.mkdtemp(), "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    os.environ["RAY_ENABLE_UV_RUN_RUNTIME_ENV"] = "0"  # or its workers look for a project, and never start
     (Path.home() / "ray_bootstrap_config.yaml").write_text("provider: {type: local}")
     import ray
 
