@@ -11,24 +11,20 @@ import shutil
 import sys
 import time
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from threading import Thread
 from unittest.mock import patch
 
-import numpy as np
 import psutil
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from stand_ins import without_photo_networks
 
 import roomlens
 from roomlens.queries import open_snapshot
 from roomlens.snapshot import Snapshot
 from roomlens_jobs.job import Job
-from roomlens_jobs.lake import thumbnail_path
 from roomlens_jobs.rounds import task_count
-from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK
-from roomlens_models.vectors import unit, unpack
 
 _LISTINGS = """
     with said as (select unnest(regexp_extract_all(description, '[^.!?\n]{20,300}[.!?]')) as sentence from listings),
@@ -61,20 +57,6 @@ def as_if_read(job: Job, files: DataFrame, count: int) -> DataFrame:
     )
 
 
-def as_if_seen(real: dict[str, np.ndarray], encoder: Path, photo_ids: list[str], threads: int) -> np.ndarray:
-    """Mostly one real photo and partly another, the same two for either encoder."""
-    one, other, share = np.array([[int(id[at : at + 8], 16) for at in (8, 16, 24)] for id in photo_ids]).T
-    vectors = real[encoder.name]
-    return unit(vectors[one % len(vectors)] + np.float32(share / 16**8 / 2)[:, None] * vectors[other % len(vectors)])
-
-
-def lend_thumbnails(real: Snapshot, generated: Snapshot) -> None:
-    """To the photos that interfaces.py asks about."""
-    thumbnail = real.lake.read(thumbnail_path(real.rows("from vectors limit 1")[0]["photo_id"]))
-    for row in generated.rows("select photo_id from photo_rooms group by 1 order by 1 limit 50"):
-        generated.lake.write(thumbnail_path(row["photo_id"]), thumbnail)
-
-
 def watch_memory(peaks: dict[str, float]) -> None:
     driver = psutil.Process()
     while True:
@@ -86,18 +68,10 @@ def watch_memory(peaks: dict[str, float]) -> None:
 
 def main(real_lake: str, folder: Path, photos: int) -> None:
     real, listings = open_snapshot(lake=real_lake), photos // 10
-    seen = real.rows("select v.vector as one, s.vector as two from vectors v join second_looks s using (photo_id)")
-    looks = {FIRST_PASS: "one", SECOND_LOOK: "two"}
-    vectors = {encoder.name: unpack((row[look] for row in seen), encoder.dimensions) for encoder, look in looks.items()}
     shutil.rmtree(folder / "lake", ignore_errors=True)
     peaks = {"driver": 0.0, "in all": 0.0}
     Thread(target=watch_memory, args=[peaks], daemon=True).start()
-    with (
-        patch("roomlens_jobs.stages.read_photos._read", as_if_read),
-        patch("roomlens_jobs.vision.encoding._ship", lambda job, encoder: encoder.name),
-        patch("roomlens_jobs.vision.encoding.thumbnails_of", lambda photo_ids, lake: photo_ids),
-        patch("roomlens_jobs.vision.encoding.photo_vectors", partial(as_if_seen, vectors)),
-    ):
+    with patch("roomlens_jobs.stages.read_photos._read", as_if_read), without_photo_networks(real):
         for name, gone in (("first run", 0), ("daily run", listings // 100)):
             write_feed(real, folder / "generated", gone, listings + gone)
             began = time.perf_counter()
@@ -105,7 +79,6 @@ def main(real_lake: str, folder: Path, photos: int) -> None:
             stored = sum(file.stat().st_size for file in (folder / "lake").rglob("*") if file.is_file()) / 2**30
             memory = ", ".join(f"{peak:.1f} GB {part}" for part, peak in peaks.items())
             print(f"{name}: {time.perf_counter() - began:.0f} s; {stored:.1f} GB stored; memory {memory}", flush=True)
-    lend_thumbnails(real, open_snapshot(lake=str(folder / "lake")))
 
 
 if __name__ == "__main__":

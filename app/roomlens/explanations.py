@@ -8,6 +8,7 @@ import pyarrow as pa
 from roomlens.queries import open_snapshot
 from roomlens.snapshot import Snapshot
 from roomlens_jobs.errors import RoomlensError
+from roomlens_jobs.feeds.values import lower_case
 
 Finding = tuple[str, str, float | None, str]  # about, evidence, score, finding
 _COLUMNS = pa.schema({"about": pa.string(), "evidence": pa.string(), "score": pa.float64(), "finding": pa.string()})
@@ -60,7 +61,7 @@ def collection_named(snapshot: Snapshot, phrase: str) -> str:
     named = snapshot.rows(
         """select phrase from phrase_thresholds left join phrases using (phrase)
            where lower(phrase) = $name or list_contains(synonyms, $name) order by phrase <> $name, phrase""",
-        name=" ".join(phrase.lower().split()),
+        name=lower_case(phrase),
     )
     if not named:
         raise RoomlensError(f'"{phrase}" has no collection. `roomlens phrases` lists those that have, and pins others.')

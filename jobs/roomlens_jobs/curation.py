@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pydantic import BaseModel
 
 from roomlens_jobs.errors import RoomlensError
+from roomlens_jobs.feeds.values import lower_case
 from roomlens_jobs.lake import Lake, Log
 from roomlens_jobs.settings import Settings
 from roomlens_jobs.text.fair_housing import load_fair_housing
@@ -79,7 +80,7 @@ def _decide(lake: Lake, settings: Settings, phrase: str, add: Callable[[Curation
 def _name(phrase: str) -> str:
     if not any(letter.isascii() and letter.isalpha() for letter in phrase):
         raise RoomlensError(f'"{phrase}" is not a phrase: it has no English word.')
-    return " ".join(phrase.lower().split())
+    return lower_case(phrase)
 
 
 def _refuse_people(settings: Settings, *phrases: str) -> None:

@@ -2,9 +2,9 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, BadParameter, Context, Option
 
 import roomlens
 from roomlens.cli.options import FormatOption, LakeOption
@@ -20,6 +20,7 @@ PublishOption = Annotated[bool, Option(help="Apply it and publish now, or leave 
 
 
 def search(
+    context: Context,
     text: Annotated[str, Argument(help='Such as "kitchen with an island".')],
     limit: LimitOption = 20,
     room: RoomOption = None,
@@ -33,19 +34,14 @@ def search(
     format: FormatOption = Format.TABLE,
 ) -> None:
     """Find photos by what they show."""
-    bounds = {
-        "min_price": min_price,
-        "max_price": max_price,
-        "min_bedrooms": min_bedrooms,
-        "max_bedrooms": max_bedrooms,
-    }
-    found = roomlens.search(text, limit=limit, room=room, feed=feed, location=location, lake=lake, **bounds)
+    found = roomlens.search(**_asked(context))
     print_arrow(found, format)
     if not found:
         print("No photo fits.", file=sys.stderr)
 
 
 def similar(
+    context: Context,
     photo: PhotoArgument,
     limit: LimitOption = 20,
     room: RoomOption = None,
@@ -59,15 +55,11 @@ def similar(
     format: FormatOption = Format.TABLE,
 ) -> None:
     """Find photos that look like one."""
-    bounds = {
-        "min_price": min_price,
-        "max_price": max_price,
-        "min_bedrooms": min_bedrooms,
-        "max_bedrooms": max_bedrooms,
-    }
-    print_arrow(
-        roomlens.similar(photo, limit=limit, room=room, feed=feed, location=location, lake=lake, **bounds), format
-    )
+    print_arrow(roomlens.similar(**_asked(context)), format)
+
+
+def _asked(context: Context) -> dict[str, Any]:
+    return {name: value for name, value in context.params.items() if name != "format"}
 
 
 def suggest(

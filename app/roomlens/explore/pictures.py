@@ -1,7 +1,7 @@
 """A photo that someone gives: a file, an upload, or one of the catalogue's."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,7 +21,7 @@ Given = str | os.PathLike[str]
 @dataclass(frozen=True)
 class Picture:
     name: str
-    thumbnail: bytes  # made as a run makes it, so that the networks see what they would see there
+    thumbnail: Callable[[], bytes]  # made as a run makes it, so that the networks see what they would see there
     stored: Row | None = None  # its row of `served`
 
 
@@ -40,7 +40,15 @@ def stored_picture(catalogue: Catalogue, name: str) -> Picture:
         if (found := find_photo(catalogue.snapshot, name))["error"]:
             raise RoomlensError(f"{name} is quarantined: {found['error']}")
         rows = catalogue.snapshot.rows(query, id=found["photo_id"])
-    return Picture(name, catalogue.lake.read(thumbnail_path(rows[0]["photo_id"])), rows[0])
+
+    def thumbnail() -> bytes:
+        path = thumbnail_path(rows[0]["photo_id"])
+        try:
+            return catalogue.lake.read(path)
+        except FileNotFoundError as error:
+            raise RoomlensError(f"The lake has lost {path}, the thumbnail of {name}. Give the photo's file.") from error
+
+    return Picture(name, thumbnail, rows[0])
 
 
 def uploaded(catalogue: Catalogue, name: str, content: bytes) -> Picture:
@@ -48,9 +56,10 @@ def uploaded(catalogue: Catalogue, name: str, content: bytes) -> Picture:
     if len(content) > limits.max_bytes:
         raise RoomlensError(f"{name} is larger than {limits.max_bytes:,} bytes.")
     try:
-        return Picture(name, encode_thumbnail(decode(content, max_pixels=limits.max_pixels).image))
+        thumbnail = encode_thumbnail(decode(content, max_pixels=limits.max_pixels).image)
     except UnreadablePhotoError as error:
         raise RoomlensError(f"{name} cannot be read: {error}") from error
+    return Picture(name, lambda: thumbnail)
 
 
 def vectors_of(catalogue: Catalogue, pictures: Sequence[Picture], encoder: Encoder | Backbone) -> Vectors:
@@ -66,6 +75,6 @@ def vectors_of(catalogue: Catalogue, pictures: Sequence[Picture], encoder: Encod
         from roomlens_models.inference import photo_vectors
 
         vectors[part] = photo_vectors(
-            catalogue.networks.photo_network(encoder), [pictures[at].thumbnail for at in part]
+            catalogue.networks.photo_network(encoder), [pictures[at].thumbnail() for at in part]
         )
     return vectors

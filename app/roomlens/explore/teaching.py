@@ -16,6 +16,7 @@ from roomlens.explore.pictures import Given, Picture, picture_of, vectors_of
 from roomlens.explore.prediction import BUILT_IN_TASKS
 from roomlens.output import plain
 from roomlens_jobs.errors import RoomlensError
+from roomlens_jobs.feeds.values import lower_case
 from roomlens_jobs.lake import Lake
 from roomlens_jobs.lessons import STYLE, Head, Lesson, change_lessons, current_lessons, save_head
 from roomlens_jobs.plan import STAGES
@@ -54,7 +55,7 @@ def teach(
 def forget(name: str, *, publish: bool = True, **settings: Any) -> None:
     """Take back what was taught under this name."""
     loaded = load_settings(**settings)
-    if (name := _task_name(name)) not in current_lessons(lake := Lake.open(loaded.lake)):
+    if (name := lower_case(name)) not in current_lessons(lake := Lake.open(loaded.lake)):
         raise RoomlensError(f'Nothing has been taught as "{name}".')
     change_lessons(lake, lambda lessons: {other: lesson for other, lesson in lessons.items() if other != name})
     if publish:
@@ -64,8 +65,8 @@ def forget(name: str, *, publish: bool = True, **settings: Any) -> None:
 def learn_lesson(catalogue: Catalogue, name: str, examples: Mapping[str, Sequence[Picture]]) -> list[Row]:
     """Keep the lesson in the lake, in place of any of that name. Returns a row for each look and method."""
     _require_teachable(catalogue.settings, name, examples)
-    name = _task_name(name)
-    labels = [_task_name(label).replace("_", " ") if name == STYLE else label.strip() for label in examples]
+    name = lower_case(name)
+    labels = [lower_case(label).replace("_", " ") if name == STYLE else label.strip() for label in examples]
     if len(set(labels)) < len(labels):
         raise RoomlensError(f"Two classes have the same name: {', '.join(examples)}.")
     pictures = [picture for of_class in examples.values() for picture in of_class]
@@ -97,12 +98,8 @@ def learn_lesson(catalogue: Catalogue, name: str, examples: Mapping[str, Sequenc
     ]
 
 
-def _task_name(name: str) -> str:
-    return " ".join(name.lower().split())
-
-
 def _require_teachable(settings: Settings, name: str, examples: Mapping[str, Sequence[object]]) -> None:
-    if _task_name(name) in set(BUILT_IN_TASKS) - {STYLE}:
+    if lower_case(name) in set(BUILT_IN_TASKS) - {STYLE}:
         raise RoomlensError(f'"{name}" is the name of a built-in task. Choose another.')
     for word in (name, *examples):
         if not re.fullmatch(r"\w[\w '&+,.()-]{0,59}", word.strip()):
@@ -130,7 +127,7 @@ def _classes_in(folder: Path, name: str) -> dict[str, list[Path]]:
                     classes.setdefault(parts[0] if parts[1:] else "", []).append(file)
     if "" in classes and len(classes) > 1:
         raise RoomlensError(f"{folder} has both sub-folders and loose photos, such as {classes[''][0].name}.")
-    return {label or _task_name(name): files for label, files in classes.items()}
+    return {label or lower_case(name): files for label, files in classes.items()}
 
 
 def _readable(catalogue: Catalogue, photos: list[Given]) -> Iterator[Picture]:

@@ -49,7 +49,7 @@ def predict() -> str:
     return render_template(
         "predict.html",
         picture=pictures[0],
-        inline=b64encode(pictures[0].thumbnail).decode(),
+        inline=b64encode(pictures[0].thumbnail()).decode(),
         answers=predictions(g.catalogue, pictures),
         alike=by_picture(g.catalogue, pictures[0], Filters(), 12),
     )

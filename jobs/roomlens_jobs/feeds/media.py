@@ -14,6 +14,7 @@ PHOTO_EXTENSION = r"\.(?:jpe?g|jpe|jfif|mpo|png|webp|avif|hei[cf]|tiff?|gif|bmp)
 
 # Commas and spaces are common inside names and URLs, so they separate only after an extension or before a scheme.
 _BETWEEN_ADDRESSES = re.compile(rf"({PHOTO_EXTENSION})\s?[,;]|[|\n]|[,; ](?=(?:https?|s3)://)", re.IGNORECASE)
+_ONE_ADDRESS = re.compile(r"[\w:/?=&%~+-]+\.[\w:/?=&%~+.-]+", re.ASCII)
 _NOT_OF_THE_HOME = {
     "category": re.compile("agent|office|logo|tour|document|video|floorplan"),
     "file_type": re.compile("doc|mov|mp4|mpeg|pdf|quicktime|rtf|te?xt|video|wmv|xls"),
@@ -23,6 +24,7 @@ _NOT_FOR_SHOW = {
     "media_status": re.compile("delete|inactive|rejected"),
     "permission": re.compile("(?:private|agentonly|firmonly|officeonly)+$"),
 }
+_SIGNS = _NOT_OF_THE_HOME | _NOT_FOR_SHOW
 
 
 class Photo(NamedTuple):
@@ -34,7 +36,9 @@ class Photo(NamedTuple):
 
 
 def photos_in(cell: object, aliases: Aliases) -> Iterator[Photo]:
-    if isinstance(cell, list | tuple):
+    if isinstance(cell, str) and _ONE_ADDRESS.fullmatch(cell):  # by far the commonest
+        yield Photo(cell)
+    elif isinstance(cell, list | tuple):
         for item in cell:
             yield from photos_in(item, aliases)
     elif isinstance(cell, dict):
@@ -62,6 +66,8 @@ def _described_photos(entry: dict[str, Any], aliases: Aliases) -> Iterator[Photo
 
 
 def _reason_to_skip(fields: dict[str, Any]) -> str | None:
+    if fields.keys().isdisjoint(_SIGNS):
+        return None
     for reason, signs in (("media that is not a photo", _NOT_OF_THE_HOME), ("private or deleted media", _NOT_FOR_SHOW)):
         if any(sign.search(squeezed(text(fields[field]) or "")) for field, sign in signs.items() if field in fields):
             return reason

@@ -9,7 +9,7 @@ from roomlens_jobs.feeds.columns import Columns
 from roomlens_jobs.feeds.ledger import Ledger
 from roomlens_jobs.feeds.media import Photo, photos_in
 from roomlens_jobs.feeds.report import Report
-from roomlens_jobs.feeds.values import natural_order, number, plain_text, snake_case, text, truth, writable
+from roomlens_jobs.feeds.values import lower_case, natural_order, number, plain_text, snake_case, text, truth, writable
 from roomlens_jobs.settings.catalogue import FeedSettings
 
 _ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d[.,]\d+[eE]\+\d+")
@@ -89,7 +89,7 @@ class Rows:
         )
         if not (source and label) or present is None:
             raise MalformedRowError("lacks a photo, a label, or a `present` of 1 or 0")
-        label = snake_case(label) if task == "room" else " ".join(label.lower().split())
+        label = snake_case(label) if task == "room" else lower_case(label)
         self._ledger.add("golden_rows", source=source, task=task, label=label, present=present)
 
     def _add(self, listing_id: str, photo: Photo, place: str, **more: object) -> None:

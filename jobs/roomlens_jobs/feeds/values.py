@@ -36,6 +36,8 @@ _TRUTH = {
 
 def text(cell: object) -> str | None:
     """The same text whether the cell came from a CSV, a workbook (where 7 is 7.0) or JSON. None if it is empty."""
+    if cell is None:
+        return None
     if not isinstance(cell, str):
         if isinstance(cell, dict):
             return text(cell.get("value", cell.get("text")))
@@ -49,7 +51,7 @@ def text(cell: object) -> str | None:
 
 def writable(words: str) -> str:
     """Without what UTF-8 cannot hold, such as the half of an emoji that is left where a text was cut."""
-    return _UNWRITABLE.sub("", words)
+    return words.replace("\0", "") if words.isascii() else _UNWRITABLE.sub("", words)
 
 
 def plain_text(cell: object) -> str | None:
@@ -68,6 +70,11 @@ def snake_case(words: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", normalize("NFKC", words)))).lower()
 
 
+def lower_case(name: str) -> str:
+    """A phrase or a label as it is kept, however it was typed."""
+    return " ".join(name.lower().split())
+
+
 def squeezed(name: str) -> str:
     """What stays of a name however it is spelt: `MLS #`, `mls_#` and `Mls#` are one."""
     return re.sub(r"[^\w#]|_", "", name).casefold()
@@ -80,6 +87,8 @@ def natural_order(name: str) -> str:
 
 def number(cell: object, decimal_mark: str | None = None) -> float | None:
     """The one number in a cell such as `$1,250.00`, `1.250,00 €`, `450k` or `2 Bed`. Else a ValueError."""
+    if cell is None:
+        return None
     if isinstance(cell, int | float | Decimal) and 0 <= float(cell) < math.inf:
         return float(cell)
     if (words := text(cell)) is None:

@@ -40,7 +40,9 @@ def embed_unseen(job: Job, photos: DataFrame, table: str, stored: DataFrame, enc
     before = Result(
         {}, rows_in=rows, reused=readable - unseen, dropped={"quarantined": rows - readable}, waiting=unseen
     )
-    return in_rounds(job, pending, F.col("photo_id"), lambda *some: {table: encode(job, *some, encoder)}, before)
+    return in_rounds(
+        job, pending, F.col("photo_id"), lambda some, count: {table: encode(job, some, count, encoder)}, before
+    )
 
 
 def encode(job: Job, photos: DataFrame, count: int, encoder: Encoder | Backbone) -> DataFrame:
