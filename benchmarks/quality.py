@@ -8,6 +8,7 @@ catalogue's have not.
 """
 
 from argparse import ArgumentParser
+from itertools import product
 from pathlib import Path
 from shutil import copytree, ignore_patterns
 from tempfile import TemporaryDirectory
@@ -48,9 +49,9 @@ _FIGURES = """
 def score_without_second_looks(lake: str, feeds: list[Path]) -> None:
     """The judged photos' second looks neither score them nor teach the first pass."""
     snapshot, judged = open_snapshot(lake=lake), set()
-    for feed, file in ((feed, file) for feed in feeds for file in feed.glob("golden_*.csv")):
+    for feed, file in product(feeds, ("golden_rooms.csv", "golden_features.csv")):
         query = "select photo_id from photos where feed = $feed and source in (select photo from read_csv($file))"
-        judged |= {row["photo_id"] for row in snapshot.rows(query, feed=feed.name, file=str(file))}
+        judged |= {row["photo_id"] for row in snapshot.rows(query, feed=feed.name, file=str(feed / file))}
     second = Looks.second.func
     with patch.object(Looks, "second", property(lambda looks: second(looks).where(~F.col("photo_id").isin(judged)))):
         for stage in ("score_rooms", "classify", "build_collections"):

@@ -31,7 +31,8 @@ class Stale:
     def of(cls, job: Job, *parts: DataFrame) -> Self:
         if not job.follows_release:
             return cls(job, None)
-        keys = reduce(DataFrame.unionByName, parts).distinct().cache()
+        # A cache would keep the plan behind the keys, and Spark would go through it again at each use.
+        keys = reduce(DataFrame.unionByName, parts).distinct().localCheckpoint()
         return cls(job, F.broadcast(keys) if keys.count() <= _MOST_STALE else None)
 
     def to_redo(self, rows: DataFrame) -> DataFrame:

@@ -66,7 +66,7 @@ def run(
 
 def stale_photos(job: Job, photos: DataFrame, second_looks: DataFrame, caption_labels: DataFrame) -> Stale:
     """Those that are seen or captioned otherwise than in the live release, and their copies then and now."""
-    recaptioned = Stale.of(job, changed(caption_labels, job.live("caption_labels"), *LISTING))
+    recaptioned = Stale.of(job, changed(caption_labels, job.live("caption_labels"), *LISTING, "source"))
     touched = Stale.of(job, seen_otherwise(job, photos, second_looks), recaptioned.to_redo(photos).select("photo_id"))
     members = photos.unionByName(job.live("photos"))
     groups = Stale.of(job, touched.to_redo(members).select("duplicate_group"))
