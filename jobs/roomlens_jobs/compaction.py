@@ -39,7 +39,7 @@ def _merge(lake: Lake, name: str, files: list[str]) -> str:
     parts = [pq.ParquetFile(pa.BufferReader(lake.read(file))).read() for file in files]
     # Spark's note of the first part's schema may call a column required that is not so in the others.
     rows = pa.concat_tables(parts, promote_options="default").replace_schema_metadata()
-    pq.write_table(rows, merged := pa.BufferOutputStream(), compression="zstd", row_group_size=50_000)
+    pq.write_table(rows, merged := pa.BufferOutputStream(), compression=TABLES[name].codec, row_group_size=50_000)
     lake.write(path := f"{fresh_table_folder(name)}/merged.parquet", merged.getvalue().to_pybytes())
     return path
 

@@ -37,7 +37,7 @@ def write_table(frame: DataFrame, lake: Lake, name: str) -> TableFiles:
     totals = Observation()
     digest = F.sum(row_hash(frame).cast("decimal(38)"))
     counted = frame.observe(totals, F.count("*").alias("rows"), digest.alias("digest"))
-    counted.write.parquet(spark_url(lake, folder))
+    counted.write.parquet(spark_url(lake, folder), compression=TABLES[name].codec)
     # Not what lies deeper: a task that was given up for lost may still be writing under `_temporary`.
     files = [path for path in lake.paths(folder) if path.startswith(f"{folder}/part-")]
     return TableFiles(files=files, rows=totals.get["rows"], digest=int(totals.get["digest"] or 0))

@@ -34,7 +34,7 @@ _SERVED = """
         group by photo_id
     )
     select photo_id, feed, listing_id, source, duplicate_group, flaw is null as is_fit, first_place, second_place
-    from photos join places using (photo_id) order by first_place"""
+    from photos join places using (photo_id) order by first_place, feed, listing_id, source"""
 
 
 class Catalogue:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from roomlens.explore.catalogue import PLACE, Catalogue
 from roomlens_jobs.errors import RoomlensError
 from roomlens_models.encoders import Encoder
 
+_NO_ROW = np.iinfo(np.int32).max
 _OF_LISTINGS = {
     "min_price": "price >= $min_price",
     "max_price": "price <= $max_price",
@@ -71,13 +73,20 @@ def named(catalogue: Catalogue, column: str, name: str) -> str:
     raise RoomlensError(f"There is no {column} called {name}. The {column}s are {', '.join(known)}.")
 
 
+class Allowed(NamedTuple):
+    """For each place in an index: whether its photo passes, and if so the first row of `served` by which it does."""
+
+    places: NDArray[np.bool_]
+    rows: NDArray[np.int32]
+
+
 @lru_cache(maxsize=8)
-def allowed_places(catalogue: Catalogue, filters: Filters) -> dict[Encoder, NDArray[np.bool_]]:
+def allowed_by(catalogue: Catalogue, filters: Filters) -> dict[Encoder, Allowed]:
     condition, parameters = filters.condition(catalogue)
-    query = f"select first_place, second_place from {catalogue.served} where {condition}"
+    query = f"select rowid::int as row, first_place, second_place from {catalogue.served} where {condition}"
     passing, allowed = catalogue.snapshot.stream(query, **parameters).read_all(), {}
     for encoder, index in catalogue.indexes.items():
-        marks = np.zeros(len(index) + 1, bool)  # -1 falls on the spare one
-        marks[passing[PLACE[encoder]].to_numpy()] = True
-        allowed[encoder] = marks[:-1]
+        rows = np.full(len(index) + 1, _NO_ROW, np.int32)  # -1 falls on the spare one
+        np.minimum.at(rows, passing[PLACE[encoder]].to_numpy(), passing["row"].to_numpy())
+        allowed[encoder] = Allowed(rows[:-1] < _NO_ROW, rows[:-1])
     return allowed

@@ -9,7 +9,7 @@ import pyarrow as pa
 from scipy.special import expit
 
 from roomlens.explore.catalogue import PLACE, Catalogue, Row, open_catalogue
-from roomlens.explore.filters import Filters, allowed_places
+from roomlens.explore.filters import Filters, allowed_by
 from roomlens.explore.pictures import Given, Picture, picture_of, vectors_of
 from roomlens.explore.wording import wording_of
 from roomlens_jobs.errors import RoomlensError
@@ -76,20 +76,12 @@ def _nearest(catalogue: Catalogue, queries: dict[Encoder, Vectors], filters: Fil
     """More candidates than `limit` from each index, as rows of `served`, each under a listing that passes."""
     if not 1 <= limit <= MOST_RESULTS:
         raise RoomlensError(f"The limit must be from 1 to {MOST_RESULTS:,}.")
-    allowed, (condition, parameters) = allowed_places(catalogue, filters), filters.condition(catalogue)
-    places = {
-        PLACE[encoder]: catalogue.indexes[encoder].nearest(query, 2 * limit + 100, allowed[encoder]).tolist()
-        for encoder, query in queries.items()
-    }
-    found = " union ".join(
-        f"select rowid from {catalogue.served} where {column} in (select unnest(${column}::bigint[]))"
-        for column in places
-    )
+    allowed, rows = allowed_by(catalogue, filters), []
+    for encoder, query in queries.items():
+        places = catalogue.indexes[encoder].nearest(query, 2 * limit + 100, allowed[encoder].places)
+        rows += allowed[encoder].rows[places].tolist()
     return catalogue.snapshot.rows(
-        f"""select distinct on (photo_id) * from {catalogue.served} where rowid in ({found}) and {condition}
-            order by photo_id, feed, listing_id, source""",
-        **places,
-        **parameters,
+        f"from {catalogue.served} where rowid in (select unnest($rows::bigint[])) order by photo_id", rows=rows
     )
 
 

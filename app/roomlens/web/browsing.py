@@ -1,12 +1,14 @@
 """The pages that show what a release holds."""
 
 import math
+from collections.abc import Callable
+from functools import lru_cache
 from itertools import groupby
 
 from flask import Blueprint, Response, abort, g, render_template, request
 
 from roomlens.explanations import evidence
-from roomlens.explore.catalogue import Row
+from roomlens.explore.catalogue import Catalogue, Row
 from roomlens.explore.filters import Filters
 from roomlens.explore.pictures import stored_picture
 from roomlens.explore.searching import by_picture
@@ -38,6 +40,16 @@ def collections() -> str:
 
 @pages.get("/collections/<path:phrase>")
 def collection(phrase: str) -> str:
+    return _collection_pages(g.catalogue)(phrase, _page())
+
+
+@lru_cache(maxsize=1)
+def _collection_pages(catalogue: Catalogue) -> Callable[[str, int], str]:
+    """A page is the same for everyone until there is a new release, takedown or review, and so a new catalogue."""
+    return lru_cache(maxsize=1024)(_collection_page)
+
+
+def _collection_page(phrase: str, page: int) -> str:
     # Takedowns and reviews leave gaps among the ranks, so the places are counted here.
     shown = g.release.held(
         "collections",
@@ -45,7 +57,6 @@ def collection(phrase: str) -> str:
                   count(*) over (partition by phrase) as size, photo_id, feed, listing_id, score, evidence, sentence
            from collections order by phrase, place""",
     )
-    page = _page()
     photos = g.release.rows(
         f"from {shown} where phrase = $phrase and place between $first and $last order by place",
         phrase=phrase,

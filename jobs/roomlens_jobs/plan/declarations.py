@@ -24,6 +24,11 @@ class Table:
     grows: bool = False
 
     @property
+    def codec(self) -> str:
+        """Vectors hardly shrink, and zstd would only make them slower to read."""
+        return "snappy" if any(column.name == "vector" for column in self.columns) else "zstd"
+
+    @property
     def schema(self) -> str:
         return ", ".join(f"`{column.name}` {column.type}" for column in self.columns)
 

@@ -1,15 +1,16 @@
 """Collections: does the photo show it, is this its room, and does the listing say so?"""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
-from roomlens_jobs.changes import Stale
+from roomlens_jobs.changes import Stale, changed
 from roomlens_jobs.job import Job, Result
 from roomlens_jobs.lessons import STYLE
+from roomlens_jobs.plan.declarations import LISTING
 from roomlens_jobs.tables import table_of
 from roomlens_jobs.vision.encoding import network_cache
 from roomlens_jobs.vision.evidence import MENTION_WEIGHT, chance, collection_phrases, log_odds_of, rounded
@@ -39,10 +40,12 @@ def run(
 ) -> Result:
     settings, rooms_of = job.settings, collection_phrases(phrases)
     golden = golden_labels.where(F.col("task") == "feature")
-    stale = Stale.of(job, seen_otherwise(job, photos, second_looks))
-    looks = Looks(job, photos, vectors, second_looks, among=stale.to_redo)
+    judged = sorted(row.label for row in golden.select("label").distinct().collect())
+    reworded = Stale.of(job, changed(mentions, job.live("mentions"), *LISTING))
+    stale = Stale.of(job, seen_otherwise(job, photos, second_looks), reworded.to_redo(photos).select("photo_id"))
+    looks = Looks(job, photos, vectors, second_looks, stale=stale)
     standing = stale.standing("candidates").where(F.col("phrase").isin(list(rooms_of)))
-    seen = image_odds(looks, rooms_of, golden).union(
+    seen = image_odds(looks, rooms_of, judged).union(
         standing.select("photo_id", "phrase", log_odds_of("image_score"), "second_look")
     )
 
@@ -51,7 +54,7 @@ def run(
     inner_scenes = [name for name, room in rooms.items() if room.within_others]
     placed, classes = with_rooms(photos, photo_rooms, not_photos), as_labels(photo_styles, taught_labels, rooms_of)
     labels = [*rooms_of, *sorted(row.label for row in classes.select("label").distinct().collect())]
-    odds = weighed(seen.unionByName(classes), placed, phrases, mentions, inner_scenes).cache()
+    odds = weighed(seen.unionByName(classes), placed, phrases, mentions, inner_scenes, judged).cache()
     thresholds = choose_thresholds(odds, labels, golden, photos, settings.collection_precision, USUAL_TOP)
     candidates = with_verdict(with_marks(with_threshold(odds, thresholds), golden, photos))
     candidates = candidates.withColumnRenamed("label", "phrase").cache()
@@ -67,10 +70,9 @@ def run(
     return Result(tables, rows_in=sum(verdicts.values()), dropped=left_out)
 
 
-def image_odds(looks: Looks, rooms_of: dict[str, list[str]], golden: DataFrame) -> DataFrame:
+def image_odds(looks: Looks, rooms_of: dict[str, list[str]], judged: list[str]) -> DataFrame:
     """What each photo says of each phrase by itself."""
     judges = looks.judges(partial(ask_phrases, rooms_of, cache=network_cache(looks.job), settings=looks.job.settings))
-    judged = {row.label for row in golden.select("label").distinct().collect()}
     floors = [FLOOR if phrase in judged else NEAR_MISS for phrase in rooms_of]
     odds = looks.log_odds(list(rooms_of), *judges, keep=partial(likely, floor=floors))
     return odds.select("photo_id", "label", rounded(F.col("log_odds")).alias("image_odds"), "second_look")
@@ -99,7 +101,12 @@ def with_rooms(photos: DataFrame, photo_rooms: DataFrame, not_photos: list[str])
 
 
 def weighed(
-    seen: DataFrame, photos: DataFrame, phrases: DataFrame, mentions: DataFrame, inner_scenes: list[str]
+    seen: DataFrame,
+    photos: DataFrame,
+    phrases: DataFrame,
+    mentions: DataFrame,
+    inner_scenes: list[str],
+    judged: Sequence[str] = (),
 ) -> DataFrame:
     """One row for each photo and phrase, from the listing and sentence that back it best."""
     label = F.col("phrase").alias("label")
@@ -108,6 +115,8 @@ def weighed(
         seen.join(photos, "photo_id", "inner")
         .join(F.broadcast(phrases.where("is_collection").select(label, "rooms", "origin")), "label", "left")
         .join(asserted, ["feed", "listing_id", "label"], "left")
+        # With neither a sentence nor golden labels to help it, a photo that is unlikely by itself is far out of reach.
+        .where(F.isnotnull("sentence") | (F.col("image_odds") > 0) | F.isnull("origin") | F.col("label").isin(*judged))
     )
     in_usual_room = F.isnull("rooms") | (F.size("rooms") == 0) | F.arrays_overlap("photo_rooms", "rooms")
     # "Bathrooms with granite counters" says nothing of the kitchen's. But "a yard with a pool" names only the

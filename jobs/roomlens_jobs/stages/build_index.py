@@ -10,7 +10,7 @@ from pyspark.sql import functions as F
 from roomlens_jobs.job import Job, Result
 from roomlens_jobs.lake import shard_path
 from roomlens_jobs.plan import TABLES
-from roomlens_jobs.vision.encoding import vectors_of
+from roomlens_jobs.vision.encoding import vectors_of, vectors_of_few
 from roomlens_jobs.vision.looks import Looks
 from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK, Encoder
 from roomlens_models.neighbours import build_shard
@@ -19,26 +19,36 @@ from roomlens_models.vectors import unpack
 SHARD_PHOTOS = 100_000
 # A shard that has fewer photos left is made again with the new ones, so that neither crumbs nor gaps pile up.
 LEAST_PHOTOS = 50_000
+_MOST_BROADCAST = 500_000
 
 
 def run(job: Job, photos: DataFrame, vectors: DataFrame, second_looks: DataFrame, search_index: DataFrame) -> Result:
     looks, parts, wanted, reused = Looks(job, photos, vectors, second_looks), [], 0, 0
     for encoder, stored, ids in (
         (FIRST_PASS, vectors_of(vectors, FIRST_PASS), looks.photo_ids),
-        (SECOND_LOOK, looks.second, looks.second.select("photo_id")),
+        (SECOND_LOOK, vectors_of(second_looks, SECOND_LOOK), looks.second.select("photo_id")),
     ):
         kept = worth_keeping(search_index.where(F.col("encoder") == encoder.name), ids).cache()
         total, standing = ids.count(), kept.count()
         wanted, reused = wanted + total, reused + standing
         parts.append(kept)
         if new := total - standing:
-            new_ids = ids.join(kept, "photo_id", "left_anti")
-            pending = stored.join(F.broadcast(new_ids) if new < 500_000 else new_ids, "photo_id", "left_semi")
+            pending = among(stored, ids.join(kept, "photo_id", "left_anti"), new)
             parts.append(into_shards(job, pending, new, encoder))
     index = parts.pop()
     for part in parts:
         index = index.unionByName(part)
     return Result({"search_index": index}, rows_in=wanted, reused=reused)
+
+
+def among(stored: DataFrame, ids: DataFrame, count: int) -> DataFrame:
+    """Vectors are spared a shuffle where few of them are wanted, as each day, or few are not, as at first."""
+    if count < _MOST_BROADCAST:
+        return vectors_of_few(stored, ids)
+    unwanted = stored.select("photo_id").join(ids, "photo_id", "left_anti").localCheckpoint()
+    return stored.join(
+        F.broadcast(unwanted) if unwanted.count() < _MOST_BROADCAST else unwanted, "photo_id", "left_anti"
+    )
 
 
 def worth_keeping(index: DataFrame, photo_ids: DataFrame) -> DataFrame:

@@ -24,7 +24,7 @@ def run(job: Job, photos: DataFrame, vectors: DataFrame, second_looks: DataFrame
     exteriors = exteriors_in(photo_rooms)
     relabelled = changed(exteriors, exteriors_in(job.live("photo_rooms")), "photo_id")
     stale = Stale.of(job, seen_otherwise(job, photos, second_looks), relabelled)
-    looks = Looks(job, photos, vectors, second_looks, among=stale.to_redo)
+    looks = Looks(job, photos, vectors, second_looks, stale=stale)
     taught = empty_table(job.spark, "taught_labels")
     for name, lesson in current_lessons(job.lake).items():
         if name != STYLE:

@@ -32,7 +32,7 @@ def run(
     model = load_model(job.lake, live_model.collect()[0].version)
     stale = stale_photos(job, photos, second_looks, caption_labels)
     stored = backbone_vectors if model.backbone else vectors
-    looks = Looks(job, photos, stored, second_looks, model.encoder, among=stale.to_redo)
+    looks = Looks(job, photos, stored, second_looks, model.encoder, stale=stale)
     rooms, heads = load_rooms(job.settings), model.heads
     if untrained := [room for room in rooms if room not in heads.rooms]:
         raise RoomlensError(f"The live model has no head for {', '.join(untrained)}. `roomlens run` trains one.")

@@ -1,7 +1,6 @@
 """Spending the second look where it changes what people see."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -51,7 +50,7 @@ def run(
     unseen = looks.photo_ids.join(looks.second, "photo_id", "left_anti")
     if this_round and must_choose:
         share = max((seen + this_round) / budget, SMALL_CATALOGUE / total)
-        looks.among = pool(job, photos, unseen, this_round, share)
+        narrow(looks, unseen, this_round, share)
         worth = worth_of_a_look(
             looks, caption_labels, phrases, mentions, LONG_SHOT if total > SMALL_CATALOGUE else FLOOR
         )
@@ -69,19 +68,18 @@ def run(
     )
 
 
-def pool(job: Job, photos: DataFrame, unseen: DataFrame, wanted: int, share: float) -> Callable[[DataFrame], DataFrame]:
-    """Narrows the choice, so that a photo is seldom weighed twice.
+def narrow(looks: Looks, unseen: DataFrame, wanted: int, share: float) -> None:
+    """Narrow the choice, so that a photo is seldom weighed twice.
 
     If enough photos have come since the live release, to them. Else to the `share` of the catalogue that has had its
     part of the budget after this round: ids are hashes, so those below a bound are a fair sample.
     """
-
-    def in_share(rows: DataFrame) -> DataFrame:
-        return rows if share >= 1 else rows.where(F.col("photo_id") < f"{int(share * 16**8):08x}")
-
-    newcomers = Stale.of(job, changed(photos, job.live("photos"), "photo_id"))
-    pools = [in_share] if newcomers.keys is None else [newcomers.to_redo, in_share]
-    return next((among for among in pools if among(unseen).count() >= wanted), lambda rows: rows)
+    newcomers = Stale.of(looks.job, changed(looks.photos, looks.job.live("photos"), "photo_id"))
+    bound = f"{int(share * 16**8):08x}"
+    if newcomers.keys is not None and newcomers.to_redo(unseen).count() >= wanted:
+        looks.stale = newcomers
+    elif share < 1 and unseen.where(F.col("photo_id") < bound).count() >= wanted:
+        looks.ids_below = bound
 
 
 def worth_of_a_look(

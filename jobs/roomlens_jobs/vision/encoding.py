@@ -19,6 +19,7 @@ from roomlens_models.vectors import pack
 
 _PHOTOS_PER_TASK = 250
 _PHOTOS_IN_MEMORY = 64
+_FILES_TO_READ_WHOLE = 16
 
 
 def network_cache(job: Job) -> NetworkCache:
@@ -27,6 +28,16 @@ def network_cache(job: Job) -> NetworkCache:
 
 def vectors_of(table: DataFrame, encoder: Encoder | Backbone) -> DataFrame:
     return table.where(F.col("encoder") == encoder.name).drop("encoder")
+
+
+def vectors_of_few(stored: DataFrame, photos: DataFrame) -> DataFrame:
+    """For few enough photos to broadcast. A day's photos lie in a few files, so the others are not decoded."""
+    ids = F.broadcast(photos.select("photo_id"))
+    if len(stored.inputFiles()) > _FILES_TO_READ_WHOLE:
+        ids, file = F.broadcast(ids.localCheckpoint()), F.col("_metadata.file_name")
+        holding = stored.select("photo_id", file).join(ids, "photo_id", "left_semi").select("file_name").distinct()
+        stored = stored.where(file.isin([row.file_name for row in holding.collect()]))
+    return stored.join(ids, "photo_id", "left_semi")
 
 
 def embed_unseen(job: Job, photos: DataFrame, table: str, stored: DataFrame, encoder: Encoder | Backbone) -> Result:

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from roomlens_jobs.changes import changed
+from roomlens_jobs.changes import Stale, changed
 from roomlens_jobs.job import Job
-from roomlens_jobs.vision.encoding import vectors_of
+from roomlens_jobs.vision.encoding import vectors_of, vectors_of_few
 from roomlens_models.encoders import FIRST_PASS, SECOND_LOOK, Backbone, Encoder
 from roomlens_models.student import Student
 from roomlens_models.vectors import Vectors, unpack
@@ -48,7 +48,13 @@ class Looks:
     vectors: DataFrame
     second_looks: DataFrame
     encoder: Encoder | Backbone = FIRST_PASS  # whose `vectors` are judged where there is no second look
-    among: Callable[[DataFrame], DataFrame] = lambda rows: rows  # narrows `log_odds` to some photos, by `photo_id`
+    # These narrow `log_odds` to some of the photos.
+    stale: Stale | None = None
+    ids_below: str | None = None
+
+    def among(self, rows: DataFrame) -> DataFrame:
+        rows = rows.where(F.col("photo_id") < self.ids_below) if self.ids_below else rows
+        return self.stale.to_redo(rows) if self.stale else rows
 
     @cached_property
     def photo_ids(self) -> DataFrame:
@@ -74,22 +80,25 @@ class Looks:
 
         Vectors are scored where they lie, and only these narrow rows are joined.
         """
-        by_first = _pairs(self.among(vectors_of(self.vectors, self.encoder)), self.encoder, first, labels, keep)
-        by_first = by_first.join(self.among(self.photo_ids), "photo_id", "left_semi")
+        stored, ids = vectors_of(self.vectors, self.encoder), self.among(self.photo_ids)
+        ids = ids.join(self.second, "photo_id", "left_anti") if second else ids
+        if self.stale and self.stale.keys is not None:
+            by_first = _pairs(vectors_of_few(stored, ids), self.encoder, first, labels, keep)
+        else:
+            by_first = _pairs(self.among(stored), self.encoder, first, labels, keep).join(ids, "photo_id", "left_semi")
+        by_first = by_first.withColumn("second_look", F.lit(False))
         if second is None:
-            return by_first.withColumn("second_look", F.lit(False))
-        by_first = by_first.join(self.second, "photo_id", "left_anti")
+            return by_first
         by_second = _pairs(self.among(self.second), SECOND_LOOK, second, labels, keep)
-        return by_first.withColumn("second_look", F.lit(False)).unionByName(
-            by_second.withColumn("second_look", F.lit(True))
-        )
+        return by_first.unionByName(by_second.withColumn("second_look", F.lit(True)))
 
     def _lessons(self) -> tuple[Vectors, Vectors]:
         """Both vectors of the photos with a second look. Ids are hashes, so the first few are a fair sample."""
         sample = (
             self.second.select("photo_id", F.col("vector").alias("second")).orderBy("photo_id").limit(_MOST_LESSONS)
         )
-        pairs = vectors_of(self.vectors, FIRST_PASS).join(F.broadcast(sample), "photo_id").toArrow().sort_by("photo_id")
+        first = vectors_of_few(vectors_of(self.vectors, FIRST_PASS), sample)
+        pairs = first.join(F.broadcast(sample), "photo_id").toArrow().sort_by("photo_id")
         return (
             unpack(pairs["vector"].to_pylist(), FIRST_PASS.dimensions),
             unpack(pairs["second"].to_pylist(), SECOND_LOOK.dimensions),
