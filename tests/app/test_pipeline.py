@@ -109,3 +109,4 @@ def test_a_daily_run_redoes_only_what_changed_and_gives_what_a_whole_run_would(o
     for name in ("mine_captions", "find_mentions", "score_rooms", "classify", "build_collections", "build_tours"):
         whole = roomlens.stage(name, force=True, lake=own_lake)
         assert (name, whole.reused, whole.digests) == (name, 0, records[name].digests)
+    assert roomlens.stage("score_rooms", room_precision=0.8, lake=own_lake).reused == 0

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from PIL import Image
@@ -85,3 +86,8 @@ def test_gc_keeps_the_shards_that_a_release_needs_and_no_other(own_lake):
     roomlens.gc(lake=own_lake)
     assert not lake.exists(shard_path("stray"))
     assert len(roomlens.search("fireplace", lake=own_lake)) == 10
+
+
+def test_a_stored_photo_has_look_alikes_without_its_thumbnail(own_lake):
+    shutil.rmtree(f"{own_lake}/thumbnails")
+    assert roomlens.similar("photos/home-01-3.jpg", limit=1, lake=own_lake)["source"][0].as_py().endswith("-3.jpg")
