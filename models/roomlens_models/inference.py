@@ -18,14 +18,14 @@ BATCH = 4
 KERAS_BATCH = 32
 
 
-def photo_vectors(network: Path, thumbnails: Sequence[bytes], threads: int = 0) -> Vectors:
+def photo_vectors(network: Path, thumbnails: Sequence[bytes], threads: int = 0, batch: int = BATCH) -> Vectors:
     """One unit vector for each thumbnail. With `threads` at 0, all cores are used."""
     if network.suffix == ".npz":
         model = _loaded(network)
         photos = np.array([pixels(thumbnail, *model.input_shape[1:3]) for thumbnail in thumbnails], np.float32)
         return _in_batches(model.predict_on_batch, photos, KERAS_BATCH)
     height, width = (side.get_length() for side in list(_compiled(network, threads).input().partial_shape)[1:3])
-    return run(network, np.stack([pixels(thumbnail, height, width) for thumbnail in thumbnails]), threads)
+    return run(network, np.stack([pixels(thumbnail, height, width) for thumbnail in thumbnails]), threads, batch)
 
 
 def pixels(thumbnail: bytes, height: int, width: int) -> NDArray[np.uint8]:

@@ -1,5 +1,6 @@
 """One shard of the approximate index."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import faiss
@@ -14,6 +15,8 @@ _LAYOUT = "IVF1,PQ{codes}x4fs,Refine(SQ8)"
 _TRAINING_ROWS = 2048
 _RESCORED = 3  # for each one that is asked for
 _LEAST_RESCORED = 800
+# FAISS gives one query one core, and rescoring waits for the disk.
+_BY_SHARD = ThreadPoolExecutor()
 
 
 def build_shard(vectors: Vectors) -> bytes:
@@ -66,16 +69,22 @@ class Index:
     def vectors(self, places: NDArray[np.int64], dimensions: int) -> Vectors:
         found = np.empty((len(places), dimensions), np.float32)
         owners = np.searchsorted(self.starts, places, side="right") - 1
-        for owner in np.unique(owners):
+
+        def fill(owner: int) -> None:
             found[owners == owner] = self._shards[owner].vectors(places[owners == owner] - self.starts[owner])
+
+        list(_BY_SHARD.map(fill, np.unique(owners)))
         return found
 
     def nearest(self, query: Vectors, count: int, allowed: NDArray[np.bool_]) -> NDArray[np.int64]:
         """The `count` allowed places with the largest inner product, best first."""
-        wanted, places, rough = count * _RESCORED + _LEAST_RESCORED, [np.empty(0, np.int64)], [np.empty(0, np.float32)]
-        for shard, start in zip(self._shards, self.starts, strict=False):
+        wanted = count * _RESCORED + _LEAST_RESCORED
+
+        def scan(shard: Shard, start: int) -> tuple[NDArray[np.int64], Vectors]:
             slots, scores = shard.nearest(query, wanted, allowed[start : start + len(shard)])
-            places.append(slots + start)
-            rough.append(scores)
-        likely = np.concatenate(places)[np.argsort(-np.concatenate(rough), kind="stable")[:wanted]]
+            return slots + start, scores
+
+        nothing = np.empty(0, np.int64), np.empty(0, np.float32)
+        places, rough = map(np.concatenate, zip(nothing, *_BY_SHARD.map(scan, self._shards, self.starts), strict=True))
+        likely = places[np.argsort(-rough, kind="stable")[:wanted]]
         return np.asarray(likely[np.argsort(-self.vectors(likely, len(query)) @ query, kind="stable")[:count]])

@@ -74,7 +74,7 @@ def vectors_of(catalogue: Catalogue, pictures: Sequence[Picture], encoder: Encod
     for part in (unseen[start : start + 64] for start in range(0, len(unseen), 64)):
         from roomlens_models.inference import photo_vectors
 
-        vectors[part] = photo_vectors(
-            catalogue.networks.photo_network(encoder), [pictures[at].thumbnail() for at in part]
-        )
+        # Someone is waiting, so a lone photo is not padded to a whole batch.
+        thumbnails = [pictures[at].thumbnail() for at in part]
+        vectors[part] = photo_vectors(catalogue.networks.photo_network(encoder), thumbnails, batch=1)
     return vectors
