@@ -1,8 +1,8 @@
 """How long people wait: commands from a cold start, a DAG's task, and warm calls from Python and to the web app.
 
-    python benchmarks/interfaces.py LAKE PHOTO_FILE [commands] [pages] [python]
+    python benchmarks/interfaces.py LAKE PHOTO_FILE [commands] [task] [pages] [python]
 
-No table of the lake is changed.
+The live release is not changed.
 """
 
 import os
@@ -23,6 +23,8 @@ from urllib.request import urlopen
 import numpy as np
 
 import roomlens
+from roomlens_jobs.settings import load_settings
+from roomlens_jobs.spark import spark_properties
 
 ROOMS = [f"{look} {room}" for look in ("a bright", "a rustic", "a small", "a blue") for room in ("kitchen", "porch")]
 TEXTS = [f"{room} with {thing}" for room in ROOMS for thing in ("plants", "stools", "a window", "tiles", "a rug")]
@@ -71,10 +73,19 @@ def commands(asked: Questions) -> None:
             ["map"],
         ):
             report(f"roomlens {arguments[0]}", run, [[*COMMAND, *arguments]] * 3)
-    task = Path(__file__).parents[1] / "dags" / "submitted" / "run_stage.py"
-    submit = [Path(sys.executable).with_name("spark-submit"), task, "score_rooms"]
-    environment = os.environ | {"PYSPARK_PYTHON": sys.executable}
-    report("a DAG's task with nothing to do", partial(run, env=environment), [submit] * 3)
+
+
+def task(asked: Questions) -> None:
+    """As Airflow submits it. The first run may have work to do, and the others have none."""
+    properties = spark_properties(load_settings(), on_this_machine=True)
+    script = Path(__file__).parents[1] / "dags" / "submitted" / "run_stage.py"
+    submit = [
+        "spark-submit",
+        *(part for pair in properties.items() for part in ("--conf", "{}={}".format(*pair))),
+        script,
+        "re_embed",
+    ]
+    report("a DAG's task", partial(subprocess.run, capture_output=True, check=True), [submit] * 3)
 
 
 def pages(asked: Questions) -> None:
@@ -126,7 +137,7 @@ def main(lake: str, file: str, *only: str) -> None:
             "select feed, listing_id as id from tours where position = 1 order by photo_id limit 10"
         ).to_pylist(),
     )
-    for interface in (commands, pages, python):
+    for interface in (commands, task, pages, python):
         if not only or interface.__name__ in only:
             interface(asked)
 

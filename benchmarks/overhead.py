@@ -15,10 +15,9 @@ from roomlens.queries import open_snapshot
 
 def main(real_lake: str, *feeds: str) -> None:
     with TemporaryDirectory() as lake, without_photo_networks(open_snapshot(lake=real_lake)):
-        for name in ("first run", "nothing changed"):
-            began = time.perf_counter()
-            roomlens.run(*feeds, lake=lake)
-            print(f"{name}: {time.perf_counter() - began:.0f} s", flush=True)
+        began = time.perf_counter()
+        roomlens.run(*feeds, lake=lake)
+        print(f"{time.perf_counter() - began:.0f} s")
 
 
 if __name__ == "__main__":
