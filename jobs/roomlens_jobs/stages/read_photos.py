@@ -20,14 +20,15 @@ def run(job: Job, photo_refs: DataFrame, photo_files: DataFrame) -> Result:
     files = wanted.join(latest_readings(photo_files), FILE, "left")
 
     may_go_better = F.col("retry") | ((F.col("status") != "ok") & (F.col("settings") != settings))
-    files = files.select(*FILE, (F.isnull("read_at") | may_go_better).alias("is_due")).cache()
+    is_due = F.isnull("read_at") | (may_go_better & (F.col("read_at") < F.lit(job.started_at)))
+    files = files.select(*FILE, is_due.alias("is_due")).cache()
     [(total, waiting)] = files.agg(F.count("*"), F.count_if("is_due")).collect()
 
     def read(some: DataFrame, count: int) -> dict[str, DataFrame]:
         found = _read(job, some, count) if count else empty_table(job.spark, "photo_files")
         return {"photo_files": found.withColumns({"read_at": F.lit(job.started_at), "settings": F.lit(settings)})}
 
-    failed_just_now = F.col("retry") & (F.col("read_at") == F.lit(job.started_at))
+    failed_just_now = F.col("retry") & (F.col("read_at") >= F.lit(job.started_at))
     before = Result(
         {},
         rows_in=total,
