@@ -20,8 +20,6 @@ _EVERYWHERE = {
     "spark.sql.execution.arrow.maxRecordsPerBatch": "2048",
     "spark.ui.showConsoleProgress": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",  # several calls to the JVM for each expression
-    # Joins are on hashes, which gain nothing from being sorted.
-    "spark.sql.adaptive.maxShuffledHashJoinLocalMapThreshold": "64m",
     # A manifest names its files, so no job is needed to list them.
     "spark.sql.sources.parallelPartitionDiscovery.threshold": "4096",
 }
