@@ -6,7 +6,7 @@ here=$(dirname "$0") work=$1 jpegs=$2
 shift 2
 photos=("$jpegs"/*.jpg)
 
-python "$here/scoring.py" "$jpegs" --photos 2000 --turns 1
+python "$here/scoring.py" "$jpegs" --photos 2400 --turns 1
 roomlens run "$@" --lake "$work/real"
 python "$here/overhead.py" "$work/real" "$@"
 python "$here/interfaces.py" "$work/real" "${photos[0]}"
