@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -23,7 +22,7 @@ def without_photo_networks(real: Snapshot) -> Iterator[None]:
     vectors = {encoder.name: unpack((row[look] for row in seen), encoder.dimensions) for encoder, look in looks.items()}
 
     # Nested, so that it travels to Spark's workers whole.
-    def blended(vectors: dict[str, Vectors], encoder: Path, photo_ids: list[str], threads: int) -> Vectors:
+    def blended(encoder: Path, photo_ids: list[str], threads: int) -> Vectors:
         one, other, share = np.array([[int(id[at : at + 8], 16) for at in (8, 16, 24)] for id in photo_ids]).T
         rows = vectors[encoder.name]
         return unit(rows[one % len(rows)] + np.float32(share / 16**8 / 2)[:, None] * rows[other % len(rows)])
@@ -31,6 +30,6 @@ def without_photo_networks(real: Snapshot) -> Iterator[None]:
     with (
         patch("roomlens_jobs.vision.encoding._ship", lambda job, encoder: encoder.name),
         patch("roomlens_jobs.vision.encoding.thumbnails_of", lambda photo_ids, lake: photo_ids),
-        patch("roomlens_jobs.vision.encoding.photo_vectors", partial(blended, vectors)),
+        patch("roomlens_jobs.vision.encoding.photo_vectors", blended),
     ):
         yield

@@ -13,7 +13,7 @@ from PIL import Image
 from roomlens_models.decoding import decode
 from roomlens_models.vectors import Vectors, unit
 
-# Every batch has this size, so a photo's vector does not depend on its neighbours, and a GPU compiles one program.
+# A short batch is padded, so a photo's vector does not depend on its neighbours, and a GPU compiles one program.
 BATCH = 4
 KERAS_BATCH = 32
 

@@ -87,8 +87,6 @@ def natural_order(name: str) -> str:
 
 def number(cell: object, decimal_mark: str | None = None) -> float | None:
     """The one number in a cell such as `$1,250.00`, `1.250,00 €`, `450k` or `2 Bed`. Else a ValueError."""
-    if cell is None:
-        return None
     if isinstance(cell, int | float | Decimal) and 0 <= float(cell) < math.inf:
         return float(cell)
     if (words := text(cell)) is None:
